@@ -1,0 +1,4 @@
+# Snakemake reads these options from beside the Snakefile on every run.
+rerun-incomplete: true # an interrupted job is simply run again
+scheduler: greedy # the default solver costs more time than it saves on so few jobs
+quiet: [rules, host] # each stage reports for itself; `--quiet host` shows every job and its reason

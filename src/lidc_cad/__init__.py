@@ -1,0 +1,1 @@
+"""Lung-nodule research on LIDC-IDRI that learns from radiologists' disagreement."""

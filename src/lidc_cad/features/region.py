@@ -1,0 +1,73 @@
+"""A nodule's pixels on one slice, and what several families need to know of them."""
+
+from functools import cached_property
+
+import numpy as np
+
+from lidc_cad.features import geometry
+
+MARGIN = 6  # pixels kept around the mask's box: the reach of the widest Gabor kernel
+AIR = -1000.0
+
+# In degrees from the row direction towards the bottom of the image, as in scikit-image.
+ANGLES = (0, 45, 90, 135)
+
+
+class Region:
+    """A patch and its mask, cut or padded to the mask's box plus `MARGIN` on every side."""
+
+    def __init__(self, patch: np.ndarray, mask: np.ndarray) -> None:
+        patch, mask = np.asarray(patch), np.asarray(mask, dtype=bool)
+        if patch.ndim != 2 or patch.shape != mask.shape:
+            raise ValueError(f"patch {patch.shape} and mask {mask.shape} must be one 2D shape")
+        rows, columns = mask.any(axis=1).nonzero()[0], mask.any(axis=0).nonzero()[0]
+        if not len(rows):
+            raise ValueError("the mask is empty")
+        self.box_shape = int(rows[-1] - rows[0]) + 1, int(columns[-1] - columns[0]) + 1
+        corner = int(rows[0]) - MARGIN, int(columns[0]) - MARGIN
+        shape = self.box_shape[0] + 2 * MARGIN, self.box_shape[1] + 2 * MARGIN
+
+        self.mask = window(mask, corner, shape, False)
+        patch = window(patch, corner, shape, np.nan)
+        self.in_field = np.isfinite(patch)
+        self.hu = np.where(self.in_field, patch, AIR)
+        self.area = np.count_nonzero(self.mask)
+
+    @cached_property
+    def boundary(self) -> np.ndarray:
+        return geometry.boundary(self.mask)
+
+    @cached_property
+    def perimeter(self) -> float:
+        return geometry.perimeter(self.boundary)
+
+    @cached_property
+    def convex_mask(self) -> np.ndarray:
+        return geometry.convex_hull(self.mask)
+
+    @cached_property
+    def convex_perimeter(self) -> float:
+        return geometry.perimeter(geometry.boundary(self.convex_mask))
+
+    @cached_property
+    def ellipse(self) -> tuple[float, float, float, float]:
+        """The centre's row and column, then the major and minor axis."""
+        return geometry.ellipse(self.mask)
+
+
+def window(
+    image: np.ndarray, corner: tuple[int, int], shape: tuple[int, int], outside: float
+) -> np.ndarray:
+    """Copy the part of `image` that starts at `corner`, filled with `outside` past its edges."""
+    (top, left), (height, width) = corner, shape
+    part = image[max(top, 0) : max(top + height, 0), max(left, 0) : max(left + width, 0)]
+    result = np.full(shape, outside)
+    result[max(-top, 0) :, max(-left, 0) :][: part.shape[0], : part.shape[1]] = part
+    return result
+
+
+def mean_and_sd(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Summarise along the last axis. The SD divides by n - 1, and is 0 for one value."""
+    count = values.shape[-1]
+    mean = values.sum(axis=-1, keepdims=True) / count
+    return mean[..., 0], np.sqrt(np.square(values - mean).sum(axis=-1) / max(count - 1, 1))

@@ -1,0 +1,83 @@
+"""What the estimators share: reading labels or distributions, and predicting from shares."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_array, check_is_fitted, validate_data
+
+from lidc_cad.models.tree import Tree
+from lidc_cad.nodules.labels import modal_rating
+
+
+class DistributionClassifier(ClassifierMixin, BaseEstimator):
+    """A classifier whose prediction is the most probable class; ties go to the first."""
+
+    classes_: np.ndarray
+
+    def predict(self, X: ArrayLike) -> np.ndarray:
+        """Give the most probable class of each row."""
+        modes = modal_rating(self.predict_proba(X))
+        return self.classes_[modes - 1]
+
+    def score(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
+        """Give the accuracy; where `y` holds distributions, against their modes."""
+        if _holds_distributions(y):
+            y = self.classes_[modal_rating(np.asarray(y, dtype=float)) - 1]
+        return super().score(X, y, sample_weight)
+
+    def _read_training_data(
+        self, X: ArrayLike, y: Any, allow_distributions: bool = True
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Validate, set `classes_`, and return the values and an (n, classes) array of shares."""
+        if allow_distributions and _holds_distributions(y):
+            values, y = validate_data(self, X, y, dtype=np.float64, multi_output=True)
+            shares = check_array(y, dtype=np.float64, input_name="y")
+            totals = shares.sum(axis=1, keepdims=True)
+            # Wide enough for shares rounded to two decimals, such as (0.33, 0.33, 0.33).
+            if shares.min() < 0 or np.abs(totals - 1).max() > 0.021:
+                raise ValueError(
+                    "Each row of y must be a distribution: not negative, summing to 1."
+                )
+            self.classes_ = np.arange(shares.shape[1])
+            return values, shares / totals
+        values, y = validate_data(self, X, y, dtype=np.float64)
+        check_classification_targets(y)
+        self.classes_, positions = np.unique(y, return_inverse=True)
+        return values, (positions[:, None] == np.arange(len(self.classes_))).astype(float)
+
+    def _read_rows(self, X: ArrayLike) -> np.ndarray:
+        check_is_fitted(self)
+        return validate_data(self, X, dtype=np.float64, reset=False)
+
+
+class TreeClassifier(DistributionClassifier):
+    """A classifier whose `fit` sets `tree_`."""
+
+    tree_: Tree
+
+    def predict_proba(self, X: ArrayLike) -> np.ndarray:
+        """Give the (n, classes) distributions of the leaves that the rows reach."""
+        rows = self._read_rows(X)
+        return self.tree_.shares[self.tree_.leaves(rows)]
+
+    @property
+    def feature_importances_(self) -> np.ndarray:
+        """Each feature's share of the entropy that the tree removes."""
+        check_is_fitted(self)
+        return self.tree_.importances(self.n_features_in_)
+
+    def rules(self, feature_names: list[str] | None = None) -> str:
+        """Write the tree as indented rules. Names default to the training frame's columns."""
+        check_is_fitted(self)
+        numbered = [f"x{index}" for index in range(self.n_features_in_)]
+        if feature_names is None:
+            feature_names = getattr(self, "feature_names_in_", numbered)
+        return "\n".join(self.tree_.rules(list(feature_names)))
+
+
+def _holds_distributions(y: Any) -> bool:
+    shape = np.asarray(y).shape
+    return len(shape) == 2 and shape[1] > 1

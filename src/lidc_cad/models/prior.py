@@ -1,0 +1,27 @@
+"""The baseline that any model must beat."""
+
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.utils import Tags
+
+from lidc_cad.models.base import DistributionClassifier
+
+
+class PriorClassifier(DistributionClassifier):
+    """Ignores the features, and predicts the mean of the training labels or distributions."""
+
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        _, shares = self._read_training_data(X, y)
+        self.prior_ = shares.mean(axis=0)
+        return self
+
+    def predict_proba(self, X: ArrayLike) -> np.ndarray:
+        rows = self._read_rows(X)
+        return np.tile(self.prior_, (len(rows), 1))
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.poor_score = True
+        return tags

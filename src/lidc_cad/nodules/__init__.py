@@ -1,0 +1,1 @@
+"""From readers' contours to masks, nodules, labels and cohorts."""

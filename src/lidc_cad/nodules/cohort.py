@@ -1,0 +1,85 @@
+"""Choosing an experiment's nodules, and keeping count of those left out."""
+
+from collections.abc import Collection
+from typing import NamedTuple
+
+import pandas as pd
+
+from lidc_cad.errors import InputError
+from lidc_cad.nodules.labels import distributions, votes
+from lidc_cad.sources.records import Exclusion
+
+
+class Cohort(NamedTuple):
+    nodules: pd.DataFrame  # with the distribution of the chosen rating
+    annotations: pd.DataFrame  # the votes on those nodules that have features
+    flow: pd.DataFrame  # what remains after each step
+    exclusions: list[Exclusion]
+
+
+def select_cohort(
+    scans: pd.DataFrame,
+    annotations: pd.DataFrame,
+    nodules: pd.DataFrame,
+    *,
+    wanted_series: Collection[str],
+    measured: Collection[str],
+    rating: str,
+    min_readers: int,
+    min_size: int,
+) -> Cohort:
+    """Apply the limits in turn. `measured` holds the ids of the annotations that have features."""
+    labels = distributions(annotations, rating)
+    # The drawn line lies outside the nodule, one pixel on each side.
+    inner_side = nodules[["width", "height"]].min(axis=1) - 2
+    limits = {
+        "not in the chosen cohort": nodules["series_uid"].isin(wanted_series),
+        f"fewer readers than {min_readers}": nodules["n_readers"] >= min_readers,
+        f"smaller than {min_size} x {min_size} pixels": inner_side >= min_size,
+        f"no {rating} rating on the scale": nodules["nodule_id"].isin(labels.index),
+        "no pixels for the largest outline": nodules["annotation_id"].isin(measured),
+    }
+
+    kept = nodules
+    remaining = annotations
+    flow = [_count("read", scans, len(kept), remaining)]
+    flow.append(_count("no nodule of 3 mm or more", kept, len(kept), remaining))
+    empty_scans = scans.loc[~scans["series_uid"].isin(nodules["series_uid"]), "series_uid"]
+    exclusions = [Exclusion(uid, "no nodule of 3 mm or more") for uid in empty_scans]
+    for reason, passes in limits.items():
+        exclusions += [Exclusion(item, reason) for item in kept["nodule_id"][~passes[kept.index]]]
+        if not passes[kept.index].any():
+            raise InputError(
+                f"the cohort is empty: its last {len(kept)} nodules left as '{reason}'."
+            )
+        kept = kept[passes[kept.index]]
+        remaining = remaining[remaining["nodule_id"].isin(kept["nodule_id"])]
+        flow.append(_count(reason, kept, len(kept), remaining))
+
+    for reason, usable in {
+        "a reader's smaller piece of a nodule": remaining[remaining["votes"]],
+        "a reader's rating off the scale": votes(remaining, rating),
+        "no pixels for a reader's outline": remaining[remaining["annotation_id"].isin(measured)],
+    }.items():
+        passes = remaining.index.isin(usable.index)
+        exclusions += [Exclusion(item, reason) for item in remaining["annotation_id"][~passes]]
+        remaining = remaining[passes]
+        flow.append(_count(reason, kept, len(kept), remaining))
+
+    labelled = kept.drop(columns=kept.filter(regex=r"^p\d$").columns).join(labels, on="nodule_id")
+    return Cohort(
+        labelled.reset_index(drop=True),
+        remaining.reset_index(drop=True),
+        pd.DataFrame(flow),
+        exclusions,
+    )
+
+
+def _count(step: str, rows: pd.DataFrame, nodules: int, annotations: pd.DataFrame) -> dict:
+    return {
+        "step": step,
+        "patients": rows["patient_id"].nunique(),
+        "scans": rows["series_uid"].nunique(),
+        "nodules": nodules,
+        "annotations": len(annotations),
+    }

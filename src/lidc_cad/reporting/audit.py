@@ -1,0 +1,122 @@
+"""The reproduction audit: its tables, its figure and the page that joins them."""
+
+from collections.abc import Mapping
+from functools import partial
+
+import pandas as pd
+from matplotlib.figure import Figure
+
+from lidc_cad.evaluation.intervals import Bootstrap
+from lidc_cad.reporting import audit_tables, published
+from lidc_cad.reporting.style import BLUE, GREY, PAGE_WIDTH, RED, styled
+from lidc_cad.reporting.table import METRIC_NAMES, Table, markdown_text, with_interval
+from lidc_cad.settings import Experiment
+
+Totals = pd.DataFrame
+
+
+def comparisons(
+    totals: Totals, by_split: Mapping[str, Totals], by_mask: Mapping[str, Totals], seed: int
+) -> dict[str, Table]:
+    """Make the paired comparisons. The mappings hold one run for each value of their setting."""
+    paired = partial(audit_tables.paired_table, bootstrap=Bootstrap(totals["patient_id"], seed))
+    held_out = totals[totals["subset"] != "training"]
+    cv = "subset == 'cv' and model != 'prior'"
+    prior = totals.query("subset == 'cv' and model == 'prior'")
+    trees = totals.query(f"{cv} and case == 'nodule'")
+    priors = pd.concat(prior.assign(model=model) for model in trees["model"].unique())
+    return {
+        "bdt_against_tdt": paired(
+            "The belief tree against the traditional tree",
+            {model: held_out[held_out["model"] == model] for model in ("tdt", "bdt")},
+            ["subset"],
+            note="Lower RPS is better.",
+        ),
+        "prior": paired(
+            "Each tree against the prior, in cross-validation",
+            {"prior": priors, "tree": trees},
+            ["model"],
+            note="The prior ignores the image and predicts the mean training label.",
+        ),
+        "split": paired(
+            "Split by nodule beside split by patient, in cross-validation",
+            {f"by_{unit}": by_split[unit].query(cv) for unit in ("nodule", "patient")},
+            ["model"],
+            note="Split by nodule, a tree can learn from other nodules of the patient it is tested on.",
+        ),
+        "mask": paired(
+            "The mask with and without the drawn line, in cross-validation",
+            {mask: by_mask[mask].query(cv) for mask in ("with_outline", "inside_outline")},
+            ["model"],
+            note="The paper's lab kept the line's pixels; LIDC's instructions put them outside.",
+        ),
+    }
+
+
+def page(tables: Mapping[str, Table], experiment: Experiment, figure_link: str) -> str:
+    as_published = Experiment(split="nodule").model_dump(exclude={"repeats"})
+    changed = [key for key, value in as_published.items() if experiment.model_dump()[key] != value]
+    parts = [
+        "# Reproduction audit",
+        "This run beside Zinovev et al., J Digit Imaging 25:423, 2012.",
+        f"**These settings are not the paper's: {', '.join(changed)}.**" if changed else "",
+        "\n".join(f"- {markdown_text(finding)}" for finding in _findings(tables)),
+        f"![The paper's scores beside ours]({figure_link})",
+        *(table.markdown().strip() for table in tables.values()),
+    ]
+    return "\n\n".join(filter(None, parts)) + "\n"
+
+
+@styled
+def figure(scores: pd.DataFrame) -> Figure:
+    ours = audit_tables.long_scores(scores).set_index(["metric", "subset", "model"]).sort_index()
+    paper = published.TABLE_4.set_index(["metric", "subset", "model"])["paper"].sort_index()
+    models = {"tdt": "C4.5 (tdt)", "bdt": "Belief tree (bdt)"}
+    result = Figure(figsize=(PAGE_WIDTH, 2.3))
+    for axes, metric in zip(result.subplots(1, 2, sharey=True), ("aucdt", "accuracy"), strict=True):
+        prior = ours.loc[(metric, "cv", "prior"), "ours"]
+        axes.axvline(prior, color=GREY, linestyle=":", label="Prior: no image at all")
+        cv, rows = ours.loc[metric, "cv"].loc[list(models)], pd.Series(range(len(models)))
+        spans = [cv["ours"] - cv["ours_low"], cv["ours_high"] - cv["ours"]]
+        label = "Ours, cross-validation (95% interval)"
+        axes.errorbar(cv["ours"], rows + 0.1, xerr=spans, fmt="o", ms=4, color=BLUE, label=label)
+        seen = ours.loc[metric, "training"].loc[list(models), "ours"]
+        axes.plot(
+            seen, rows + 0.1, "o", ms=4, color=BLUE, mfc="white", label="Ours, on training data"
+        )
+        for subset, marker, name in (
+            ("cv", "D", '"training subset"'),
+            ("validation", "x", "validation"),
+        ):
+            values = paper.loc[metric, subset].loc[list(models)]
+            axes.plot(values, rows - 0.1, marker, ms=4, color=RED, label=f"Paper, {name}")
+        axes.set(xlabel=f"{METRIC_NAMES[metric]}, %", xlim=(20, 100), ylim=(1.5, -0.5))
+        axes.set_yticks(rows, models.values())
+    result.legend(*axes.get_legend_handles_labels(), loc="outside lower center", ncols=3)
+    result.suptitle("The paper's scores beside ours")
+    return result
+
+
+def _findings(tables: Mapping[str, Table]) -> list[str]:
+    def verdict(rows: pd.DataFrame, metric: str) -> str:
+        row = rows[rows["metric"] == metric]
+        low, high = row[["difference_low", "difference_high"]].iloc[0]
+        better = (high < 0) if metric == "rps" else (low > 0)
+        word = "no clear difference" if low <= 0 <= high else "better" if better else "worse"
+        return f"{METRIC_NAMES[metric]} {with_interval(row, 'difference', True).iloc[0]}, {word}"
+
+    def verdicts(rows: pd.DataFrame) -> str:
+        return "; ".join(verdict(rows, metric) for metric in rows["metric"])
+
+    headline = tables["paper"].data.query("subset == 'cv' and model == 'bdt' and metric == 'aucdt'")
+    return [
+        f"The paper's headline AuCdt for the belief tree, {headline['paper'].iloc[0]:.2f}, is "
+        f"{headline['verdict'].iloc[0]}: {with_interval(headline, 'ours').iloc[0]}.",
+        "The belief tree against C4.5: "
+        + verdicts(tables["bdt_against_tdt"].data.query("subset == 'cv'"))
+        + ".",
+        *(
+            f"{name} against the prior: {verdicts(tables['prior'].data.query(f'model == {model!r}'))}."
+            for model, name in (("bdt", "The belief tree"), ("tdt", "C4.5"))
+        ),
+    ]

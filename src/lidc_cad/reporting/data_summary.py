@@ -1,0 +1,93 @@
+"""The spread of ratings and of features, over all annotations."""
+
+import numpy as np
+import pandas as pd
+from matplotlib.collections import PolyCollection
+from matplotlib.figure import Figure
+
+from lidc_cad.features import FAMILIES
+from lidc_cad.nodules.labels import distributions, votes
+from lidc_cad.ratings import SCALES
+from lidc_cad.reporting.style import BLUE, GREY, PAGE_WIDTH, PALETTE, panels, rating_name, styled
+from lidc_cad.reporting.table import Table, number
+
+_COUNTS = [f"n{level}" for level in range(1, 7)]
+
+
+def ratings_table(annotations: pd.DataFrame) -> Table:
+    rows = []
+    for rating, scale in SCALES.items():
+        cast = votes(annotations, rating)
+        counts = np.bincount(cast[rating], minlength=scale.levels + 1)[1:]
+        panel = distributions(annotations, rating)[cast.groupby("nodule_id").size() > 1]
+        unanimous = 100 * (panel.max(axis=1) == 1).mean()
+        rows.append(
+            {"rating": rating, **dict(zip(_COUNTS, counts, strict=False)), "unanimous": unanimous}
+        )
+    data = pd.DataFrame(rows)[["rating", *_COUNTS, "unanimous"]].astype(
+        dict.fromkeys(_COUNTS, "Int64")
+    )
+    shown = pd.DataFrame(
+        {
+            "Characteristic": data["rating"].map(rating_name),
+            **{name[1:]: data[name].astype("string").fillna("-") for name in _COUNTS},
+            "Unanimous, %": [number(share, "percent") for share in data["unanimous"]],
+        }
+    )
+    note = (
+        "Each reader counts once for a nodule. The last column is the share of the nodules with "
+        "two or more readers on which all gave the same rating."
+    )
+    return Table("How often the radiologists gave each rating", data, shown, note)
+
+
+@styled
+def ratings_figure(table: Table) -> Figure:
+    figure, axes = panels(len(table.data), columns=3, height=1.4)
+    for panel, (_, row) in zip(axes, table.data.iterrows(), strict=True):
+        counts = row[_COUNTS].dropna().astype(int)
+        levels = range(1, len(counts) + 1)
+        panel.bar_label(panel.bar(levels, counts, color=BLUE), fontsize=6.5)
+        agreement = number(row["unanimous"], "percent")
+        panel.set(
+            xticks=levels, yticks=[], title=f"{rating_name(row['rating'])}: {agreement}% unanimous"
+        )
+        panel.margins(y=0.15)
+        panel.spines["left"].set_visible(False)
+    figure.suptitle("The spread of ratings")
+    figure.supxlabel(
+        "Rating. Bars count readers' votes; unanimity is among nodules with two or more readers."
+    )
+    return figure
+
+
+def feature_statistics(features: pd.DataFrame) -> pd.DataFrame:
+    return features.drop(columns="annotation_id").describe().T.reset_index(names="feature")
+
+
+@styled
+def features_figure(features: pd.DataFrame) -> Figure:
+    """Draw every histogram on one pair of axes, as 63 of their own would take seconds."""
+    values, columns, bins = features.drop(columns="annotation_id"), 7, 24
+    rows = -(-values.shape[1] // columns)
+    figure = Figure(figsize=(PAGE_WIDTH, 0.85 * rows + 0.6))
+    axes = figure.add_subplot(xlim=(-0.05, columns), ylim=(rows, 0))
+    axes.set_axis_off()
+    shapes, colours = [], []
+    for index, name in enumerate(values):
+        top, left = divmod(index, columns)
+        low, high = values[name].quantile([0.01, 0.99])
+        counts, _ = np.histogram(values[name], bins, (low, high))
+        x = left + np.linspace(0.04, 0.88, bins + 1).repeat(2)
+        y = top + 0.8 - 0.44 * np.pad(counts.repeat(2), 1) / max(counts.max(), 1)
+        family, _, feature = name.partition("_")
+        shapes.append(np.column_stack([x, y]))
+        colours.append(PALETTE[FAMILIES.index(family) % len(PALETTE)])
+        axes.text(left + 0.04, top + 0.04, f"{family}\n{feature}", size=6, va="top")
+        for at, end, side in ((x[0], low, "left"), (x[-1], high, "right")):
+            label = f"{end:,.0f}" if abs(end) >= 100 else f"{end:.2g}"
+            axes.text(at, top + 0.83, label, size=5.5, va="top", ha=side, color=GREY)
+    axes.add_collection(PolyCollection(shapes, facecolors=colours, linewidths=0))
+    figure.suptitle(f"The features of {len(values):,} annotations")
+    figure.supxlabel("Each histogram runs from the 1st to the 99th percentile.")
+    return figure

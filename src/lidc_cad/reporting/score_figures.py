@@ -1,0 +1,71 @@
+"""Figures 1 and 4, and calibration."""
+
+from collections.abc import Mapping
+from itertools import cycle
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+
+from lidc_cad.reporting.style import GREY, MODEL, PALETTE, READERS, rating_name, styled
+
+_LINES = ("-", "--", "-.")
+
+
+@styled
+def distributions_figure(
+    readers: np.ndarray, predicted: np.ndarray, rating: str, model: str, subject: str
+) -> Figure:
+    figure = Figure(figsize=(4.6, 3.2))
+    axes = figure.add_subplot()
+    levels = np.arange(1, len(readers) + 1)
+    axes.fill_between(levels, readers, predicted, color=GREY, alpha=0.15, linewidth=0)
+    axes.plot(levels, readers, "o-", color=READERS, label="Radiologists", clip_on=False)
+    label = f"Predicted by {model}, held out"
+    axes.plot(levels, predicted, "s--", color=MODEL, label=label, clip_on=False)
+    axes.set(xticks=levels, ylim=(0, 1), ylabel="Probability", title=subject)
+    axes.set_xlabel(f"{rating_name(rating)} rating")
+    axes.legend()
+    figure.suptitle("One nodule's assigned and predicted distributions")
+    return figure
+
+
+@styled
+def distance_curves_figure(distances: Mapping[str, np.ndarray]) -> Figure:
+    figure = Figure(figsize=(4.6, 3.6))
+    axes = figure.add_subplot(xlim=(0, 1), ylim=(0, 1.01))
+    for (model, values), look in zip(distances.items(), _looks(distances), strict=True):
+        shares = np.arange(len(values) + 1) / len(values)
+        label = f"{model}, AuCdt {100 * (1 - values.mean()):.1f}%"
+        axes.step([0, *np.sort(values), 1], [*shares, 1], where="post", label=label, **look)
+    axes.set(
+        xlabel="Threshold on the normalised Jeffrey divergence",
+        ylabel="Share of nodules within the threshold",
+        title=f"The {len(next(iter(distances.values())))} nodules of the first fold",
+    )
+    axes.legend(loc="lower right")
+    figure.suptitle("Distance-threshold curves")
+    return figure
+
+
+@styled
+def calibration_figure(bins: Mapping[str, pd.DataFrame]) -> Figure:
+    figure = Figure(figsize=(4.0, 4.0))
+    axes = figure.add_subplot(xlim=(0, 1), ylim=(0, 1), aspect="equal")
+    axes.plot([0, 1], [0, 1], color="black", linewidth=0.6, label="perfect")
+    for (model, table), look in zip(bins.items(), _looks(bins), strict=True):
+        axes.plot(table["predicted"], table["observed"], marker="o", ms=3, label=model, **look)
+    axes.set(xlabel="Predicted probability of a rating", ylabel="Share of readers who gave it")
+    axes.legend(loc="upper left")
+    figure.suptitle("Calibration in cross-validation")
+    return figure
+
+
+def _looks(models: Mapping[str, object]) -> list[dict]:
+    colours, lines = cycle(PALETTE), cycle(_LINES)
+    return [
+        {"color": GREY, "linestyle": ":"}
+        if model == "prior"
+        else {"color": next(colours), "linestyle": next(lines)}
+        for model in models
+    ]

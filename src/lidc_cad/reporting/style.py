@@ -1,0 +1,73 @@
+"""One look for every figure, in colours that colour-blind readers can tell apart."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+import matplotlib as mpl
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+# Okabe and Ito's palette.
+BLUE, ORANGE, GREEN, PINK, RED, SKY = (
+    "#0072B2",
+    "#E69F00",
+    "#009E73",
+    "#CC79A7",
+    "#D55E00",
+    "#56B4E9",
+)
+GREY = "#777777"
+PALETTE = (BLUE, ORANGE, GREEN, PINK, RED, SKY)
+READERS, MODEL = ORANGE, BLUE
+PAGE_WIDTH = 7.0  # inches
+
+_STYLE: Any = {
+    "font.size": 8,
+    "axes.titlesize": 8,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "figure.titlesize": 9,
+    "figure.titleweight": "bold",
+    "figure.labelsize": 8,
+    "figure.constrained_layout.use": True,
+    "legend.frameon": False,
+    "pdf.fonttype": 42,  # journals refuse the default, Type 3
+    "savefig.dpi": 300,
+    "text.parse_math": False,  # a "$" in a name is text
+}
+_Function = TypeVar("_Function", bound=Callable[..., Any])
+
+
+def styled(function: _Function) -> _Function:
+    """Draw in the house style, leaving the caller's own Matplotlib settings alone."""
+    return mpl.rc_context(_STYLE)(function)
+
+
+@styled
+def save(figure: Figure, path: Path) -> None:
+    """Save by the path's ending. A PDF gets no date, so equal figures give equal files."""
+    figure.savefig(path, metadata={"CreationDate": None} if path.suffix == ".pdf" else {})
+    figure.set_layout_engine("none")  # the next format reuses this layout
+
+
+def panels(count: int, columns: int, height: float) -> tuple[Figure, list[Axes]]:
+    """Lay out `count` panels across the page, each `height` inches high."""
+    rows = max(-(-count // columns), 1)
+    figure = Figure(figsize=(PAGE_WIDTH, rows * height + 0.7))
+    grid = figure.add_gridspec(rows, columns)
+    if not count:
+        figure.text(0.5, 0.4, "There are none.", ha="center")
+    return figure, [figure.add_subplot(grid[index]) for index in range(count)]
+
+
+def paired_bars(axes: Axes, readers: np.ndarray, predicted: np.ndarray, model: str) -> None:
+    ratings = np.arange(1, len(readers) + 1)
+    axes.bar(ratings - 0.19, readers, 0.38, color=READERS, label="Radiologists")
+    axes.bar(ratings + 0.19, predicted, 0.38, color=MODEL, label=f"Predicted by {model}")
+    axes.set(xticks=ratings, ylim=(0, 1))
+
+
+def rating_name(rating: str) -> str:
+    return rating.replace("_", " ").capitalize()

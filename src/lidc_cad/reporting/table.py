@@ -1,0 +1,94 @@
+"""A table as numbers for CSV, and as text for Markdown and LaTeX."""
+
+import re
+from collections.abc import Callable
+from typing import NamedTuple
+
+import pandas as pd
+from tabulate import tabulate
+
+METRIC_NAMES = {"aucdt": "AuCdt", "accuracy": "Accuracy", "rps": "RPS", "log_loss": "Log loss"}
+SUBSET_NAMES = {"cv": "cross-validation", "validation": "validation", "training": "training data"}
+INTERVALS = "Brackets hold 95% intervals from resampling patients."
+
+_LATEX = {
+    **{mark: "\\" + mark for mark in "&%$#_{}"},
+    **{"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"},
+    **{"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}", "]": "{]}"},
+}
+
+
+class Table(NamedTuple):
+    caption: str
+    data: pd.DataFrame
+    shown: pd.DataFrame  # the same content, laid out for print
+    note: str = ""
+
+    def markdown(self) -> str:
+        body = tabulate(**self._cells(markdown_text), tablefmt="pipe")
+        parts = (f"**{markdown_text(self.caption)}**", body, markdown_text(self.note))
+        return "\n\n".join(filter(None, parts)) + "\n"
+
+    def latex(self) -> str:
+        """Write a float that needs the packages booktabs and graphicx."""
+        cells = self._cells(_latex_text)
+        header, *rows = (
+            " & ".join(row) + r" \\" for row in [cells["headers"], *cells["tabular_data"]]
+        )
+        caption = re.sub(r"^Table \d\. ", "", self.caption)  # LaTeX numbers its own tables
+        lines = [
+            r"\begin{table}",
+            r"\centering",
+            rf"\caption{{{_latex_text(caption)}}}",
+            r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
+            rf"\begin{{tabular}}{{{''.join(side[0] for side in cells['colalign'])}}}",
+            *(r"\toprule", header, r"\midrule", *rows, r"\bottomrule"),
+            r"\end{tabular}}",
+            rf"\par\smallskip\parbox{{\linewidth}}{{\footnotesize {_latex_text(self.note)}}}",
+            r"\end{table}",
+        ]
+        return "\n".join(lines) + "\n"
+
+    def _cells(self, escape: Callable[[str], str]) -> dict:
+        text = self.shown.map(str)
+        numeric = [text[name].str.fullmatch(r"[-+<\d.,%()/ to]*").all() for name in text]
+        return {
+            "tabular_data": text.map(escape).to_numpy().tolist(),
+            "headers": [escape(str(name)) for name in text],
+            "colalign": ["right" if is_number else "left" for is_number in numeric],
+            "disable_numparse": True,
+        }
+
+
+def number(value: float, metric: str, signed: bool = False) -> str:
+    """Write percentages to one decimal and other scores to three; a missing one as a dash."""
+    digits = 3 if metric in ("rps", "log_loss") else 1
+    return "-" if pd.isna(value) else f"{value:{'+' if signed else ''}z.{digits}f}"
+
+
+def with_interval(rows: pd.DataFrame, column: str, signed: bool = False) -> pd.Series:
+    """Write `column` with its `_low` and `_high`. A `metric` column, if any, sets the digits."""
+
+    def write(row: pd.Series) -> str:
+        metric = row.get("metric", column)
+        value, low, high = (
+            number(row[column + end], metric, signed) for end in ("", "_low", "_high")
+        )
+        return value if value == "-" else f"{value} ({low} to {high})"
+
+    return pd.Series([write(row) for _, row in rows.iterrows()], rows.index, dtype=str)
+
+
+def estimate_names(*columns: str) -> list[str]:
+    return [column + end for column in columns for end in ("", "_low", "_high")]
+
+
+def markdown_text(text: str) -> str:
+    # An underscore inside a word is not emphasis, so model and feature names stay readable.
+    return re.sub(
+        r"([\\`*<\[\]|&]|(?<![A-Za-z0-9])_|_(?![A-Za-z0-9]))", r"\\\1", " ".join(text.split())
+    )
+
+
+def _latex_text(text: str) -> str:
+    return " ".join(text.split()).translate(str.maketrans(_LATEX))

@@ -1,0 +1,167 @@
+"""Annotations from LIDC's XML."""
+
+import hashlib
+import math
+from collections import Counter, defaultdict
+from pathlib import Path, PurePath
+from typing import NamedTuple
+
+import numpy as np
+from lxml import etree
+
+from lidc_cad.errors import InputError
+from lidc_cad.ratings import SCALES
+from lidc_cad.sources.folders import combined_checksum
+from lidc_cad.sources.records import (
+    MAX_IMAGE_SIDE,
+    Annotation,
+    Contour,
+    Exclusion,
+    Reading,
+    annotation_id,
+)
+from lidc_cad.sources.xml_files import xml_documents
+
+_NAMESPACE = "http://www.nih.gov"
+_NIH = f"{{{_NAMESPACE}}}"
+_PARSER = etree.XMLParser(resolve_entities=False, remove_blank_text=True, remove_comments=True)
+_ROWS, _COLUMNS = (
+    etree.XPath(f"n:edgeMap/n:{axis}/text()", namespaces={"n": _NAMESPACE}, smart_strings=False)
+    for axis in ("yCoord", "xCoord")
+)
+
+
+class _Document(NamedTuple):
+    path: str
+    series_uid: str
+    annotations: list[Annotation]
+    exclusions: list[Exclusion]
+    checksum: str
+
+
+def read_xml(source: Path) -> Reading:
+    """Read every rated outline in a folder or archive of LIDC XML, one file for each scan."""
+    versions = defaultdict(list)
+    exclusions = []
+    for path, content in xml_documents(Path(source)):
+        if document := _parse(path, content):
+            versions[document.series_uid].append(document)
+        else:
+            exclusions.append(Exclusion(path, "XML file that is not a CT reading"))
+    if not versions:
+        raise InputError(f"{source} holds no LIDC XML for CT. Check the `annotations` setting.")
+
+    chosen = [_authoritative(versions[series_uid]) for series_uid in sorted(versions)]
+    for document in chosen:
+        exclusions += document.exclusions
+        exclusions += [
+            Exclusion(other.path, "XML file repeated or corrected by another for the same scan")
+            for other in versions[document.series_uid]
+            if other is not document
+        ]
+    return Reading(
+        series_uids=sorted(versions),
+        annotations=[annotation for document in chosen for annotation in document.annotations],
+        exclusions=sorted(exclusions),
+        checksum=combined_checksum(document.checksum for document in chosen),
+    )
+
+
+def _authoritative(versions: list[_Document]) -> _Document:
+    """Choose among the files of one scan. Only its name marks TCIA's correction as later."""
+    corrections = [v for v in versions if "correction" in PurePath(v.path).name.lower()]
+    first, *others = sorted(corrections or versions, key=lambda version: version.path)
+    for other in others:
+        if other.checksum != first.checksum and _marks(other) != _marks(first):
+            raise InputError(
+                f"{first.path} and {other.path} give different marks for one scan. "
+                "Remove one, or put 'correction' in the name of the one that counts."
+            )
+    return first
+
+
+def _marks(document: _Document) -> list[tuple]:
+    return [
+        (a.id, a.reader, a.ratings, [(c.z, c.inclusion, c.points.tobytes()) for c in a.contours])
+        for a in document.annotations
+    ]
+
+
+def _parse(path: str, content: bytes) -> _Document | None:
+    try:
+        root = etree.fromstring(content, _PARSER)
+    except etree.XMLSyntaxError as error:
+        raise InputError(
+            f"{path} is truncated or is not well-formed XML ({error.msg}). Replace or remove it."
+        ) from error
+    if root.tag != f"{_NIH}LidcReadMessage":
+        return None
+
+    annotations: list[Annotation] = []
+    exclusions: list[Exclusion] = []
+    element = root
+    try:
+        series_uid = _text(root, f"ResponseHeader/{_NIH}SeriesInstanceUid")
+        for reader, session in enumerate(root.iterfind(f"{_NIH}readingSession"), start=1):
+            for element in session.iterfind(f"{_NIH}unblindedReadNodule"):
+                if annotation := _annotation(element, series_uid, reader, exclusions):
+                    annotations.append(annotation)
+    except (ValueError, OverflowError) as error:
+        place = f"{path}, in the element at line {element.sourceline}"
+        raise InputError(f"{place}: {error}.") from error
+    for name, count in Counter(a.xml_nodule_id for a in annotations).items():
+        if count > 1:
+            raise InputError(f"{path}: {count} outlines share the noduleID {name!r}.")
+    return _Document(path, series_uid, annotations, exclusions, hashlib.sha256(content).hexdigest())
+
+
+def _annotation(
+    nodule: etree._Element, series_uid: str, reader: int, exclusions: list[Exclusion]
+) -> Annotation | None:
+    contours = [_contour(roi) for roi in nodule.iterfind(f"{_NIH}roi")]
+    lines = tuple(contour for contour in contours if len(contour.points) > 1)
+    if not lines:
+        return None  # a single point marks a nodule under 3 mm, which has no outline or ratings
+
+    name = _text(nodule, "noduleID")
+    item = annotation_id(series_uid, name)
+    texts = {
+        rating: nodule.findtext(f"{_NIH}characteristics/{_NIH}{scale.lidc_name}", "").strip()
+        for rating, scale in SCALES.items()
+    }
+    if not all(texts.values()):
+        exclusions.append(Exclusion(item, "outline without all nine ratings"))
+        return None
+    if not any(contour.inclusion for contour in lines):
+        exclusions.append(Exclusion(item, "outline made of holes only"))
+        return None
+    exclusions += [
+        Exclusion(f"{item} contour {number}", "contour of one point")
+        for number, contour in enumerate(contours, start=1)
+        if len(contour.points) <= 1
+    ]
+    ratings = {rating: int(text) for rating, text in texts.items()}
+    return Annotation(series_uid, name, reader, ratings, lines)
+
+
+def _contour(roi: etree._Element) -> Contour:
+    rows, columns = _ROWS(roi), _COLUMNS(roi)
+    if len(rows) != len(columns):
+        raise ValueError("an edgeMap lacks its xCoord or yCoord")
+    points = np.array([rows, columns], dtype=np.int64).T
+    if len(points) and not 0 <= points.min() <= points.max() < MAX_IMAGE_SIDE:
+        raise ValueError(f"a coordinate is outside 0 to {MAX_IMAGE_SIDE - 1}")
+    z = float(_text(roi, "imageZposition"))
+    if not math.isfinite(z):
+        raise ValueError(f"imageZposition is {z}")
+    inclusion = _text(roi, "inclusion").upper()
+    if inclusion not in ("TRUE", "FALSE"):
+        raise ValueError(f"inclusion is {inclusion!r}, not TRUE or FALSE")
+    slice_uid = roi.findtext(f"{_NIH}imageSOP_UID", "").strip()
+    return Contour(z, slice_uid, inclusion == "TRUE", points.astype(np.int16, order="C"))
+
+
+def _text(parent: etree._Element, tag: str) -> str:
+    if text := parent.findtext(f"{_NIH}{tag}", "").strip():
+        return text
+    raise ValueError(f"{tag.replace(_NIH, '')} is missing")

@@ -1,0 +1,66 @@
+"""The records that sources return."""
+
+import hashlib
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+# Eight times the side of a LIDC slice; bounds the memory that one outline or image can claim.
+MAX_IMAGE_SIDE = 4096
+
+
+class Contour(NamedTuple):
+    """One closed line on one slice. `points` is an (n, 2) int16 array of rows and columns."""
+
+    z: float
+    slice_uid: str  # empty when the source has none
+    inclusion: bool  # False for a hole
+    points: np.ndarray
+
+
+@dataclass(frozen=True, eq=False)
+class Annotation:
+    """One reader's outline and ratings of one nodule."""
+
+    series_uid: str
+    xml_nodule_id: str
+    reader: int  # position of the reading session, meaningful within one scan only
+    ratings: dict[str, int]
+    contours: tuple[Contour, ...]
+
+    @cached_property
+    def id(self) -> str:
+        return annotation_id(self.series_uid, self.xml_nodule_id)
+
+
+class Slice(NamedTuple):
+    """Where one CT slice is stored."""
+
+    path: str
+    patient_id: str
+    series_uid: str
+    slice_uid: str
+    z: float
+
+
+class Exclusion(NamedTuple):
+    """Something left out, by id or path, and why."""
+
+    item: str
+    reason: str
+
+
+class Reading(NamedTuple):
+    """All that a source of annotations holds. `series_uids` includes scans without nodules."""
+
+    series_uids: list[str]
+    annotations: list[Annotation]
+    exclusions: list[Exclusion]
+    checksum: str
+
+
+def annotation_id(series_uid: str, xml_nodule_id: str) -> str:
+    """Derive an id that is the same in every run and from every source."""
+    return "A-" + hashlib.sha256(f"{series_uid}/{xml_nodule_id}".encode()).hexdigest()[:12]

@@ -1,0 +1,30 @@
+"""Show how an experiment's cohort came about, and one of its nodules."""
+
+from pathlib import Path
+
+from lidc_cad.reporting import flow as flow_report
+from lidc_cad.reporting.outlines import example_nodule, readers_figure
+from lidc_cad.stages.figures import backdrop_from, write_figure
+from lidc_cad.stages.files import read_csv, write_table
+from lidc_cad.stages.stores import read_contours
+
+
+def run(
+    *,
+    rating: str,
+    cohort: Path,
+    votes: Path,
+    flow: Path,
+    contours: Path,
+    slices: list[Path],
+    flow_table: list[Path],
+    flow_figure: list[Path],
+    figure2: list[Path],
+) -> None:
+    steps, cast = read_csv(flow), read_csv(votes)
+    write_table(flow_report.flow_table(steps), flow_table)
+    write_figure(flow_report.flow_figure(steps), flow_figure)
+    cast = cast[cast["nodule_id"] == example_nodule(read_csv(cohort))["nodule_id"]]
+    write_figure(
+        readers_figure(cast, read_contours(contours), backdrop_from(slices), rating), figure2
+    )

@@ -1,0 +1,32 @@
+"""Writing figures, and finding the CT to draw behind outlines."""
+
+from pathlib import Path
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from lidc_cad.errors import InputError
+from lidc_cad.reporting import style
+from lidc_cad.reporting.outlines import Backdrop
+from lidc_cad.sources.records import Contour
+from lidc_cad.sources.slices import SliceFinder
+from lidc_cad.stages.files import replacing
+from lidc_cad.stages.stores import read_slices
+
+
+def write_figure(figure: Figure, paths: list[Path]) -> None:
+    for path in paths:
+        with replacing(path) as partial:
+            style.save(figure, partial)
+
+
+def backdrop_from(slices: list[Path]) -> Backdrop:
+    finder = SliceFinder(read_slices(slices))
+
+    def backdrop(series_uid: str, contour: Contour) -> np.ndarray | None:
+        try:
+            return finder.read(series_uid, contour.slice_uid, contour.z).hu
+        except InputError:
+            return None
+
+    return backdrop

@@ -1,0 +1,87 @@
+"""Reading and writing the pipeline's own files. A file appears whole or not at all."""
+
+import json
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+from lidc_cad.sources.records import Exclusion
+
+if TYPE_CHECKING:
+    from lidc_cad.reporting.table import Table
+
+# Columns that can hold a user's text: never parsed as numbers, never run as spreadsheet formulas.
+_TEXT = ["patient_id", "series_uid", "slice_uid", "xml_nodule_id", "path", "item", "reason"]
+_TEXT += ["experiment", "model", "cohort"]
+_FORMULA_START = r"'*[=+\-@\t\r]"
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yield a hidden path to write to, and move it into place only if that succeeds."""
+    partial = path.with_name(f".partial-{path.name}")
+    try:
+        yield partial
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def write_text(text: str, path: Path) -> None:
+    with replacing(path) as partial:
+        partial.write_text(text, encoding="utf-8", newline="\n")
+
+
+def write_json(content: Any, path: Path) -> None:
+    write_text(json.dumps(content, indent=2) + "\n", path)
+
+
+def read_json(path: Path) -> Any:
+    return json.loads(path.read_bytes())
+
+
+def write_csv(frame: pd.DataFrame, path: Path, float_format: str | None = None) -> None:
+    guarded = _replace_in_text(frame, f"^({_FORMULA_START})", r"'\1")
+    # Without a time stamp, equal tables give equal files.
+    gzip = {"method": "gzip", "mtime": 0, "compresslevel": 1} if path.suffix == ".gz" else "infer"
+    with replacing(path) as partial:
+        guarded.to_csv(
+            partial,
+            index=False,
+            lineterminator="\n",
+            float_format=float_format,
+            compression=gzip,
+            errors="backslashreplace",
+        )
+
+
+def read_csv(path: Path) -> pd.DataFrame:
+    frame = pd.read_csv(
+        path, converters=dict.fromkeys(_TEXT, str), float_precision="round_trip", low_memory=False
+    )
+    return _replace_in_text(frame, f"^'({_FORMULA_START})", r"\1")
+
+
+def write_exclusions(exclusions: Iterable[Exclusion], path: Path) -> None:
+    write_csv(pd.DataFrame(list(exclusions), columns=Exclusion._fields), path)
+
+
+def write_table(table: "Table", paths: list[Path]) -> None:
+    """Write a table in the formats that the paths' endings ask for."""
+    for path in paths:
+        if path.suffix == ".csv":
+            write_csv(table.data, path, float_format="%.6g")
+        else:
+            write_text(table.markdown() if path.suffix == ".md" else table.latex(), path)
+
+
+def _replace_in_text(frame: pd.DataFrame, pattern: str, replacement: str) -> pd.DataFrame:
+    changed = {}
+    for name in frame.columns.intersection(_TEXT):
+        values = pd.Series(frame[name].unique(), dtype=str)
+        if values.str.match(pattern).any():
+            changed[name] = frame[name].str.replace(pattern, replacement, regex=True)
+    return frame.assign(**changed)

@@ -1,0 +1,24 @@
+"""Take each annotation's features from the bundle."""
+
+from pathlib import Path
+
+from lidc_cad.sources import bundle
+from lidc_cad.stages.files import read_csv, write_csv, write_exclusions, write_json
+from lidc_cad.stages.stores import read_contours
+
+
+def run(
+    *,
+    annotations: Path,
+    contours: Path,
+    with_outline: Path,
+    inside_outline: Path,
+    exclusions: Path,
+    checksum: Path,
+) -> None:
+    table = read_csv(annotations)
+    keys = bundle.region_keys(table, read_contours(contours))
+    for mask, path in (("with_outline", with_outline), ("inside_outline", inside_outline)):
+        write_csv(table[["annotation_id"]].join(bundle.features(keys, mask)), path)
+    write_exclusions([], exclusions)
+    write_json({"images": bundle.checksum()}, checksum)

@@ -1,0 +1,50 @@
+"""Finish an experiment's folder: record how it was made, and sum it up for the comparison."""
+
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from lidc_cad.reporting.table import METRIC_NAMES, estimate_names
+from lidc_cad.settings import Experiment
+from lidc_cad.sources.folders import file_checksum
+from lidc_cad.stages.files import read_csv, read_json, write_csv, write_json
+from lidc_cad.stages.record_data import versions
+
+
+def run(
+    *,
+    settings: dict[str, Any],
+    seed: int,
+    obsolete: list[str],
+    data_provenance: Path,
+    cohort: Path,
+    scores: Path,
+    provenance: Path,
+    summary: Path,
+) -> None:
+    """`obsolete` names the outputs that earlier settings may have written and these do not."""
+    for path in obsolete:
+        Path(path).unlink(missing_ok=True)
+
+    experiment, record = Experiment(**settings), read_json(data_provenance)
+    record["settings"] |= {"seed": seed, "experiment": settings}
+    record["versions"] = versions()
+    if experiment.patient_file:
+        record["sha256"]["cohort"] = file_checksum(experiment.patient_file)
+    write_json(record, provenance)
+
+    listed = not isinstance(experiment.cohort, str)
+    described = {
+        "experiment": summary.parent.name,
+        **settings,
+        "cohort": f"{len(experiment.cohort)} listed patients" if listed else experiment.cohort,
+        "features": " ".join(experiment.features),
+        "seed": seed,
+        "nodules": len(read_csv(cohort)),
+    }
+    del described["models"]
+    rows = read_csv(scores).query("subset == 'cv'")[
+        ["model", "subset", *estimate_names(*METRIC_NAMES)]
+    ]
+    write_csv(pd.DataFrame(described, rows.index).join(rows), summary)

@@ -1,0 +1,64 @@
+"""Choose an experiment's nodules and label them."""
+
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from lidc_cad.errors import InputError
+from lidc_cad.nodules.cohort import select_cohort
+from lidc_cad.settings import CohortSettings
+from lidc_cad.sources.patient_list import read_patient_list
+from lidc_cad.sources.pylidc_db import lidc_scans
+from lidc_cad.sources.records import Exclusion
+from lidc_cad.sources.sheets import patient_id
+from lidc_cad.stages.files import read_csv, write_csv, write_exclusions
+from lidc_cad.stages.runner import log
+
+
+def run(
+    *,
+    settings: dict[str, Any],
+    scans: Path,
+    annotations: Path,
+    nodules: Path,
+    features: Path,
+    cohort: Path,
+    votes: Path,
+    flow: Path,
+    exclusions: Path,
+) -> None:
+    chosen, scan_rows = CohortSettings(**settings), read_csv(scans)
+    wanted, absent = _wanted_scans(chosen, scan_rows)
+    selection = select_cohort(
+        scan_rows,
+        read_csv(annotations),
+        read_csv(nodules),
+        wanted_series=scan_rows["series_uid"][wanted],
+        measured=pd.read_csv(features, usecols=["annotation_id"])["annotation_id"],
+        rating=chosen.rating,
+        min_readers=chosen.min_readers,
+        min_size=chosen.min_size,
+    )
+    log.info("%d nodules of %d patients", *selection.flow.iloc[-1][["nodules", "patients"]])
+    write_csv(selection.nodules, cohort)
+    write_csv(selection.annotations, votes)
+    write_csv(selection.flow, flow)
+    write_exclusions(absent + selection.exclusions, exclusions)
+
+
+def _wanted_scans(chosen: CohortSettings, scans: pd.DataFrame) -> tuple[pd.Series, list[Exclusion]]:
+    if chosen.cohort == "all":
+        return scans["series_uid"].notna(), []
+    if chosen.cohort == "first_release":
+        return scans["first_release"], []
+    file = chosen.patient_file
+    listed = set(read_patient_list(file) if file else map(patient_id, chosen.cohort))
+    patients = scans["patient_id"].map(patient_id)
+    absent = listed - set(patients)
+    if unknown := sorted(absent - set(lidc_scans()["patient_id"])):
+        raise InputError(
+            f"{file or 'cohort'}: no such patient: {', '.join(map(repr, unknown[:5]))}."
+        )
+    reason = "listed patient who is not in the annotations"
+    return patients.isin(listed), [Exclusion(patient, reason) for patient in sorted(absent)]

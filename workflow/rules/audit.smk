@@ -1,0 +1,52 @@
+rule evaluate_variant:
+    """Run the protocol again with the other `split` or `mask`."""
+    input:
+        cohort=rules.select_cohort.output.cohort,
+        votes=rules.select_cohort.output.votes,
+        features=experiment_features,
+        when_compiled=rules.compile_trees.output.marker,
+    output:
+        totals=f"{WORK}/experiments/{{experiment}}/totals_other_{{switched}}.csv",
+    params:
+        stage=stage("evaluate"),
+        settings=experiment_settings(),
+        seed=SETTINGS.seed,
+    threads: ALL_CORES
+    log:
+        f"{LOGS}/{{experiment}}/evaluate_other_{{switched}}.log",
+    conda:
+        ENVIRONMENT
+    script:
+        STAGE
+
+
+rule audit:
+    """Set this run beside the paper."""
+    input:
+        totals=rules.evaluate.output.totals,
+        other_split=f"{WORK}/experiments/{{experiment}}/totals_other_split.csv",
+        other_mask=f"{WORK}/experiments/{{experiment}}/totals_other_mask.csv",
+        flow=rules.select_cohort.output.flow,
+        diagnosed=rules.report_diagnosis.output.predictions,
+    output:
+        page=f"{EXPERIMENT}/audit.md",
+        figure=figure(f"{EXPERIMENT}/audit/paper"),
+        paper=table(f"{EXPERIMENT}/audit/paper"),
+        bdt_against_tdt=table(f"{EXPERIMENT}/audit/bdt_against_tdt"),
+        prior=table(f"{EXPERIMENT}/audit/prior"),
+        split=table(f"{EXPERIMENT}/audit/split"),
+        mask=table(f"{EXPERIMENT}/audit/mask"),
+        training=table(f"{EXPERIMENT}/audit/training"),
+        ties=table(f"{EXPERIMENT}/audit/ties"),
+        counts=table(f"{EXPERIMENT}/audit/counts"),
+    params:
+        stage=stage("audit"),
+        settings=experiment_settings(),
+        seed=SETTINGS.seed,
+    threads: 1
+    log:
+        f"{LOGS}/{{experiment}}/audit.log",
+    conda:
+        ENVIRONMENT
+    script:
+        STAGE

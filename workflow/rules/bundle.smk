@@ -1,0 +1,25 @@
+if {"annotations", "images", "diagnosis"} <= SETTINGS.input_paths.keys():
+
+    rule bundle:
+        """Pack this run for `make bundle`, which copies it into the package."""
+        input:
+            annotations=f"{DATA}/annotations.csv",
+            contours=rules.group_nodules.output.contours,
+            exclusions=rules.group_nodules.output.exclusions,
+            **FEATURES,
+        output:
+            packed_annotations=f"{WORK}/bundle/annotations.csv.xz",
+            packed_features=f"{WORK}/bundle/features.npz",
+            packed_omissions=f"{WORK}/bundle/omissions.csv",
+            packed_diagnoses=f"{WORK}/bundle/diagnoses.csv",
+        params:
+            stage=stage("build_bundle"),
+            sheet=text(SETTINGS.diagnosis),
+            when_contents=CONTENTS["diagnosis"],
+        threads: 1
+        log:
+            f"{LOGS}/bundle.log",
+        conda:
+            ENVIRONMENT
+        script:
+            STAGE

@@ -1,0 +1,58 @@
+rule describe_data:
+    """Show the spread of ratings and features."""
+    input:
+        annotations=f"{DATA}/annotations.csv",
+        features=f"{DATA}/features.csv",
+    output:
+        ratings_table=table(f"{DATA}/tables/ratings"),
+        ratings_figure=figure(f"{DATA}/figures/ratings"),
+        features_table=f"{DATA}/tables/features.csv",
+        features_figure=figure(f"{DATA}/figures/features"),
+    params:
+        stage=stage("describe_data"),
+    threads: 1
+    log:
+        f"{LOGS}/describe_data.log",
+    conda:
+        ENVIRONMENT
+    script:
+        STAGE
+
+
+rule record_data:
+    """Record what the data tables were made from, and all that they leave out."""
+    input:
+        left_out=[
+            rules.group_nodules.output.exclusions,
+            *([rules.index_images.output.exclusions] if HAS_IMAGES else []),
+            rules.features.output.exclusions,
+            rules.match_diagnoses.output.exclusions,
+        ],
+        checksums=[
+            rules.group_nodules.output.checksum,
+            rules.features.output.checksum,
+            rules.match_diagnoses.output.checksum,
+        ],
+    output:
+        exclusions=f"{DATA}/exclusions.csv",
+        provenance=f"{DATA}/provenance.json",
+    params:
+        stage=stage("record_data"),
+        sources=text(SETTINGS.model_dump(include={"annotations", "images", "diagnosis"})),
+    threads: 1
+    log:
+        f"{LOGS}/record_data.log",
+    conda:
+        ENVIRONMENT
+    script:
+        STAGE
+
+
+rule data:
+    """Stop after the tables and figures in data/."""
+    input:
+        rules.group_nodules.output,
+        rules.match_diagnoses.output,
+        rules.features.output,
+        rules.describe_data.output,
+        rules.record_data.output,

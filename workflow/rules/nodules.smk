@@ -1,0 +1,43 @@
+rule group_nodules:
+    """Read the annotations and group them into nodules."""
+    input:
+        slices=SLICES,
+    output:
+        scans=f"{DATA}/scans.csv",
+        annotations=f"{DATA}/annotations.csv",
+        nodules=f"{DATA}/nodules.csv",
+        contours=f"{WORK}/contours.npz",
+        exclusions=f"{WORK}/annotations.exclusions.csv",
+        checksum=f"{WORK}/annotations.json",
+    params:
+        stage=stage("group_nodules"),
+        source=text(SETTINGS.annotations),
+        when_contents=CONTENTS.get("annotations", BUNDLE),
+    threads: 1
+    log:
+        f"{LOGS}/group_nodules.log",
+    conda:
+        ENVIRONMENT
+    script:
+        STAGE
+
+
+rule match_diagnoses:
+    """Match each diagnosis to a nodule, where only one can be meant."""
+    input:
+        nodules=f"{DATA}/nodules.csv",
+    output:
+        diagnoses=f"{DATA}/diagnoses.csv",
+        exclusions=f"{WORK}/diagnosis.exclusions.csv",
+        checksum=f"{WORK}/diagnosis.json",
+    params:
+        stage=stage("match_diagnoses"),
+        source=text(SETTINGS.diagnosis),
+        when_contents=CONTENTS.get("diagnosis", BUNDLE),
+    threads: 1
+    log:
+        f"{LOGS}/match_diagnoses.log",
+    conda:
+        ENVIRONMENT
+    script:
+        STAGE

@@ -1,0 +1,40 @@
+rule record_experiment:
+    """Finish an experiment's folder with its settings, versions and checksums."""
+    input:
+        data_provenance=rules.record_data.output.provenance,
+        cohort=rules.select_cohort.output.cohort,
+        scores=rules.report_scores.output.scores,
+        when_reported=lambda job: reports(job.experiment),
+    output:
+        provenance=f"{EXPERIMENT}/provenance.json",
+        summary=f"{EXPERIMENT}/summary.csv",
+    params:
+        stage=stage("record_experiment"),
+        settings=experiment_settings(),
+        seed=SETTINGS.seed,
+        obsolete=lambda job: optional_reports(job.experiment)[1],
+    threads: 1
+    log:
+        f"{LOGS}/{{experiment}}/record_experiment.log",
+    conda:
+        ENVIRONMENT
+    script:
+        STAGE
+
+
+rule compare:
+    """Put every finished experiment in one table."""
+    input:
+        summaries=expand(rules.record_experiment.output.summary, experiment=SETTINGS.selected),
+    output:
+        table=table(f"{RESULTS}/comparison"),
+    params:
+        stage=stage("compare"),
+        earlier=earlier_summaries,
+    threads: 1
+    log:
+        f"{LOGS}/compare.log",
+    conda:
+        ENVIRONMENT
+    script:
+        STAGE

@@ -1,0 +1,107 @@
+rule describe_cohort:
+    """The flow from scans to the cohort, and Figure 2."""
+    input:
+        cohort=rules.select_cohort.output.cohort,
+        votes=rules.select_cohort.output.votes,
+        flow=rules.select_cohort.output.flow,
+        contours=rules.group_nodules.output.contours,
+        slices=SLICES,
+    output:
+        flow_table=table(f"{EXPERIMENT}/tables/cohort_flow"),
+        flow_figure=figure(f"{EXPERIMENT}/figures/cohort_flow"),
+        figure2=figure(f"{EXPERIMENT}/figures/figure2_outlines"),
+    params:
+        stage=stage("describe_cohort"),
+        rating=lambda job: experiment(job).rating,
+    threads: 1
+    log:
+        f"{LOGS}/{{experiment}}/describe_cohort.log",
+    conda:
+        ENVIRONMENT
+    script:
+        STAGE
+
+
+rule report_scores:
+    """Tables 1 and 4, Figures 1 and 4, the proper scores and calibration."""
+    input:
+        cohort=rules.select_cohort.output.cohort,
+        totals=rules.evaluate.output.totals,
+        all_repeats=rules.evaluate.output.all_repeats,
+    output:
+        scores=f"{EXPERIMENT}/scores.csv",
+        table1=table(f"{EXPERIMENT}/tables/table1_setups"),
+        table4=table(f"{EXPERIMENT}/tables/table4_results"),
+        proper_scores=table(f"{EXPERIMENT}/tables/proper_scores"),
+        figure1=figure(f"{EXPERIMENT}/figures/figure1_distributions"),
+        figure4=figure(f"{EXPERIMENT}/figures/figure4_distance_curves"),
+        calibration=figure(f"{EXPERIMENT}/figures/calibration"),
+    params:
+        stage=stage("report_scores"),
+        settings=experiment_settings(),
+        seed=SETTINGS.seed,
+    threads: 1
+    log:
+        f"{LOGS}/{{experiment}}/report_scores.log",
+    conda:
+        ENVIRONMENT
+    script:
+        STAGE
+
+
+rule report_trees:
+    """Table 2, Figure 3, and each tree's rules and feature importances."""
+    input:
+        cohort=rules.select_cohort.output.cohort,
+        votes=rules.select_cohort.output.votes,
+        features=experiment_features,
+        when_compiled=rules.compile_trees.output.marker,
+    output:
+        rules=f"{EXPERIMENT}/rules.txt",
+        importances=f"{EXPERIMENT}/importances.csv",
+        table2=table(f"{EXPERIMENT}/tables/table2_leaf_example"),
+        figure3=figure(f"{EXPERIMENT}/figures/figure3_tree"),
+    params:
+        stage=stage("report_trees"),
+        settings=experiment_settings("rating", "features", "models", "split", "validation", "folds"),
+        seed=SETTINGS.seed,
+    threads: 1
+    log:
+        f"{LOGS}/{{experiment}}/report_trees.log",
+    conda:
+        ENVIRONMENT
+    script:
+        STAGE
+
+
+rule report_diagnosis:
+    """Tables 3 and 5 to 7, and Figures 5 to 7."""
+    input:
+        cohort=rules.select_cohort.output.cohort,
+        votes=rules.select_cohort.output.votes,
+        features=experiment_features,
+        when_compiled=rules.compile_trees.output.marker,
+        annotations=f"{DATA}/annotations.csv",
+        nodules=f"{DATA}/nodules.csv",
+        diagnoses=f"{DATA}/diagnoses.csv",
+        contours=rules.group_nodules.output.contours,
+        slices=SLICES,
+    output:
+        predictions=f"{EXPERIMENT}/predictions_diagnosed.csv",
+        table3=table(f"{EXPERIMENT}/tables/table3_classes"),
+        table5=table(f"{EXPERIMENT}/tables/table5_against_model"),
+        table6=table(f"{EXPERIMENT}/tables/table6_against_diagnosis"),
+        table7=table(f"{EXPERIMENT}/tables/table7_against_radiologists"),
+        figure5=figure(f"{EXPERIMENT}/figures/figure5_disagreements"),
+        figure6=figure(f"{EXPERIMENT}/figures/figure6_malignant"),
+        figure7=figure(f"{EXPERIMENT}/figures/figure7_benign_indeterminate"),
+    params:
+        stage=stage("report_diagnosis"),
+        settings=experiment_settings("features", "models"),
+    threads: 1
+    log:
+        f"{LOGS}/{{experiment}}/report_diagnosis.log",
+    conda:
+        ENVIRONMENT
+    script:
+        STAGE
