@@ -51,7 +51,9 @@ def _check_unique(names: Iterable[str]) -> None:
 Name = Annotated[str, BeforeValidator(_check_name)]
 Whole = Annotated[int, BeforeValidator(_not_true_or_false)]
 if TYPE_CHECKING:
-    Family = Rating = Mask = str
+    Family = str
+    Rating = str
+    Mask = str
 else:
     Family, Rating, Mask = Literal[FAMILIES], Literal[tuple(SCALES)], Literal[MASKS]
 
@@ -76,8 +78,8 @@ class Prior(_Section):
 class TraditionalTree(_Section):
     type: Literal["tdt", "tdt_annotations"]
     name: Name
-    min_samples_leaf: Whole = Field(2, ge=1, le=10**6)
-    confidence: float = Field(0.25, gt=0, le=0.5)
+    min_samples_leaf: Whole = Field(default=2, ge=1, le=10**6)
+    confidence: float = Field(default=0.25, gt=0, le=0.5)
     prune: bool = True
 
 
@@ -85,8 +87,8 @@ class BeliefTree(_Section):
     type: Literal["bdt"]
     name: Name
     criterion: Literal["gain", "gain_ratio"] = "gain"
-    min_samples_split: Whole = Field(10, ge=2, le=10**6)
-    min_samples_leaf: Whole = Field(5, ge=1, le=10**6)
+    min_samples_split: Whole = Field(default=10, ge=2, le=10**6)
+    min_samples_leaf: Whole = Field(default=5, ge=1, le=10**6)
 
 
 Model = Annotated[Prior | TraditionalTree | BeliefTree, Field(discriminator="type")]
@@ -96,8 +98,8 @@ class CohortSettings(_Section):
     """The settings that decide an experiment's nodules and labels."""
 
     cohort: str | list[str] = "first_release"
-    min_readers: Whole = Field(1, ge=1, le=4)
-    min_size: Whole = Field(5, ge=0)
+    min_readers: Whole = Field(default=1, ge=1, le=4)
+    min_size: Whole = Field(default=5, ge=0)
     rating: Rating = "malignancy"
 
     @field_validator("cohort", mode="before")
@@ -118,12 +120,14 @@ class Experiment(CohortSettings):
     """The defaults are the paper's, except that patients are kept on one side of each split."""
 
     mask: Mask = "with_outline"
-    features: Annotated[list[Family], BeforeValidator(_listed)] = Field([*FAMILIES], min_length=1)
-    models: list[Model] = Field(["tdt", "tdt_annotations", "bdt"], validate_default=True)  # type: ignore[list-item]
+    features: Annotated[list[Family], BeforeValidator(_listed)] = Field(
+        default=[*FAMILIES], min_length=1
+    )
+    models: list[Model] = Field(default=["tdt", "tdt_annotations", "bdt"], validate_default=True)  # type: ignore[arg-type]
     split: Literal["patient", "nodule"] = "patient"
-    validation: float = Field(0.1, ge=0, le=0.5)
-    folds: Whole = Field(10, ge=2, le=1000)
-    repeats: Whole = Field(20, ge=1, le=1000)
+    validation: float = Field(default=0.1, ge=0, le=0.5)
+    folds: Whole = Field(default=10, ge=2, le=1000)
+    repeats: Whole = Field(default=20, ge=1, le=1000)
 
     @field_validator("models", mode="before")
     @classmethod
@@ -162,11 +166,11 @@ class Experiment(CohortSettings):
 
 
 class Settings(_Section):
-    annotations: str = Field("pylidc", min_length=1)
-    images: str = Field("bundled", min_length=1)
-    diagnosis: str = Field("bundled", min_length=1)
-    results: str = Field("results", min_length=1)
-    seed: Whole = Field(2012, ge=0)
+    annotations: str = Field(default="pylidc", min_length=1)
+    images: str = Field(default="bundled", min_length=1)
+    diagnosis: str = Field(default="bundled", min_length=1)
+    results: str = Field(default="results", min_length=1)
+    seed: Whole = Field(default=2012, ge=0)
     experiments: dict[Name, Experiment] = Field(min_length=1)
     run: Annotated[list[Name] | None, BeforeValidator(_listed)] = None
 

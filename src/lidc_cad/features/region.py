@@ -20,7 +20,7 @@ class Region:
         patch, mask = np.asarray(patch), np.asarray(mask, dtype=bool)
         if patch.ndim != 2 or patch.shape != mask.shape:
             raise ValueError(f"patch {patch.shape} and mask {mask.shape} must be one 2D shape")
-        rows, columns = mask.any(axis=1).nonzero()[0], mask.any(axis=0).nonzero()[0]
+        rows, columns = np.flatnonzero(mask.any(axis=1)), np.flatnonzero(mask.any(axis=0))
         if not len(rows):
             raise ValueError("the mask is empty")
         self.box_shape = int(rows[-1] - rows[0]) + 1, int(columns[-1] - columns[0]) + 1

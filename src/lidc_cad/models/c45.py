@@ -61,7 +61,8 @@ class C45Classifier(TreeClassifier):
 
 def _lower_thresholds_to_data(tree: Tree, X: np.ndarray) -> None:
     """C4.5 quotes the highest training value, of any case, that is not above the midpoint."""
-    splits = np.flatnonzero(tree.feature != LEAF)
-    for node in splits:
-        column = X[:, tree.feature[node]]
-        tree.threshold[node] = column[column <= tree.threshold[node]].max()
+    for feature in set(tree.feature.tolist()) - {LEAF}:
+        values, nodes = np.sort(X[:, feature]), tree.feature == feature
+        # A value at the midpoint can round to just above it.
+        limits = tree.threshold[nodes] + engine.C45_TOLERANCE
+        tree.threshold[nodes] = values[values.searchsorted(limits, "right") - 1]

@@ -18,7 +18,7 @@ GAIN, GAIN_RATIO, C45 = range(3)
 # Gains closer than this, in bits, are equal, and the first feature and lowest threshold win.
 _TOLERANCE = 1e-9
 # C4.5's own tolerances, as in Weka's J48.
-_C45_TOLERANCE, _C45_MIN_GAP, _C45_GAIN_SLACK = 1e-6, 1e-5, 1e-3
+C45_TOLERANCE, _C45_MIN_GAP, _C45_GAIN_SLACK = 1e-6, 1e-5, 1e-3
 
 
 class _Labels(NamedTuple):
@@ -136,7 +136,7 @@ def _best_cuts(
     starts, classes, weights, unit, table = labels
     gap = _C45_MIN_GAP if criterion == C45 else 0.0
     mass = n * unit
-    tolerance = mass * (_C45_TOLERANCE if criterion == C45 else _TOLERANCE)
+    tolerance = mass * (C45_TOLERANCE if criterion == C45 else _TOLERANCE)
     # Times the node's mass, a cut's gain is the change in its class terms less its size term.
     size_terms = np.empty(n)
     for size in range(n):
@@ -171,7 +171,7 @@ def _best_cuts(
 @njit(cache=True, nogil=True)
 def _choose_feature(gains: np.ndarray, sizes: np.ndarray, n: int, criterion: int) -> int:
     """Take the highest gain or gain ratio; C4.5 looks only at gains of at least the average."""
-    tolerance = _C45_TOLERANCE if criterion == C45 else _TOLERANCE
+    tolerance = C45_TOLERANCE if criterion == C45 else _TOLERANCE
     total, useful = 0.0, 0
     for gain in gains:
         if gain > tolerance:

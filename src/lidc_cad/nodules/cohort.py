@@ -34,7 +34,7 @@ def select_cohort(
     inner_side = nodules[["width", "height"]].min(axis=1) - 2
     limits = {
         "not in the chosen cohort": nodules["series_uid"].isin(wanted_series),
-        f"fewer readers than {min_readers}": nodules["n_readers"] >= min_readers,
+        f"outlined by fewer readers than {min_readers}": nodules["n_readers"] >= min_readers,
         f"smaller than {min_size} x {min_size} pixels": inner_side >= min_size,
         f"no {rating} rating on the scale": nodules["nodule_id"].isin(labels.index),
         "no pixels for the largest outline": nodules["annotation_id"].isin(measured),

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from functools import partial
+from typing import Any
 
 import pandas as pd
 from matplotlib.figure import Figure
@@ -12,11 +13,12 @@ from lidc_cad.reporting.style import BLUE, GREY, PAGE_WIDTH, RED, styled
 from lidc_cad.reporting.table import METRIC_NAMES, Table, markdown_text, with_interval
 from lidc_cad.settings import Experiment
 
-Totals = pd.DataFrame
-
 
 def comparisons(
-    totals: Totals, by_split: Mapping[str, Totals], by_mask: Mapping[str, Totals], seed: int
+    totals: pd.DataFrame,
+    by_split: Mapping[Any, pd.DataFrame],
+    by_mask: Mapping[str, pd.DataFrame],
+    seed: int,
 ) -> dict[str, Table]:
     """Make the paired comparisons. The mappings hold one run for each value of their setting."""
     paired = partial(audit_tables.paired_table, bootstrap=Bootstrap(totals["patient_id"], seed))
@@ -42,7 +44,7 @@ def comparisons(
             "Split by nodule beside split by patient, in cross-validation",
             {f"by_{unit}": by_split[unit].query(cv) for unit in ("nodule", "patient")},
             ["model"],
-            note="Split by nodule, a tree can learn from other nodules of the patient it is tested on.",
+            note="Split by nodule, a tree can learn from the patient that it is tested on.",
         ),
         "mask": paired(
             "The mask with and without the drawn line, in cross-validation",
@@ -108,6 +110,7 @@ def _findings(tables: Mapping[str, Table]) -> list[str]:
     def verdicts(rows: pd.DataFrame) -> str:
         return "; ".join(verdict(rows, metric) for metric in rows["metric"])
 
+    against_prior = dict(iter(tables["prior"].data.groupby("model")))
     headline = tables["paper"].data.query("subset == 'cv' and model == 'bdt' and metric == 'aucdt'")
     return [
         f"The paper's headline AuCdt for the belief tree, {headline['paper'].iloc[0]:.2f}, is "
@@ -115,8 +118,6 @@ def _findings(tables: Mapping[str, Table]) -> list[str]:
         "The belief tree against C4.5: "
         + verdicts(tables["bdt_against_tdt"].data.query("subset == 'cv'"))
         + ".",
-        *(
-            f"{name} against the prior: {verdicts(tables['prior'].data.query(f'model == {model!r}'))}."
-            for model, name in (("bdt", "The belief tree"), ("tdt", "C4.5"))
-        ),
+        f"The belief tree against the prior: {verdicts(against_prior['bdt'])}.",
+        f"C4.5 against the prior: {verdicts(against_prior['tdt'])}.",
     ]

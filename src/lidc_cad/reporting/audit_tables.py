@@ -47,7 +47,8 @@ def paper_table(scores: pd.DataFrame) -> Table:
     within = (data["verdict"] == "within our interval").sum()
     note = (
         f"Our interval holds {within} of the paper's {len(data)} figures. Each of those comes from "
-        f"one split, and its validation figures from about 90 nodules, so they are noisy too. {INTERVALS}"
+        f"one split, and its validation figures from about 90 nodules, so they are noisy too. "
+        f"{INTERVALS}"
     )
     return Table("The paper's Table 4 beside ours, %", data, shown, note)
 
@@ -120,8 +121,7 @@ def paired_table(
     data = pd.DataFrame(rows)
     shown = _labels(data)
     for name in sides:
-        title = name.replace("_", " ").capitalize() if name not in ("tdt", "bdt", "prior") else name
-        shown[title] = list(map(number, data[name], data["metric"]))
+        shown[name.replace("_", " ")] = list(map(number, data[name], data["metric"]))
     shown["Difference"] = with_interval(data, "difference", signed=True)
     shown["p"] = ["<0.001" if p < 0.001 else f"{p:.3f}" for p in data["p"]]
     tests = (

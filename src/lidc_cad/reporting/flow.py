@@ -10,18 +10,17 @@ _UNITS = ["patients", "scans", "nodules", "annotations"]
 
 
 def flow_table(flow: pd.DataFrame) -> Table:
-    steps = ["Read", *("Less: " + flow["step"][1:])]
-    shown = flow[_UNITS].map("{:,}".format).rename(columns=str.capitalize)
-    shown.insert(0, "Step", steps)
+    steps = _effective(flow)
+    shown = steps[_UNITS].map("{:,}".format).rename(columns=str.capitalize)
+    shown.insert(0, "Step", ["Read", *("Less: " + steps["step"].iloc[1:])])
     note = "Each row counts what remains. exclusions.csv lists every item with its reason."
     return Table("From scans to the cohort", flow, shown, note)
 
 
 @styled
 def flow_figure(flow: pd.DataFrame) -> Figure:
-    """Draw the steps that left something out."""
     lost = -flow[_UNITS].diff().fillna(0).astype(int)
-    steps = flow[(flow.index == 0) | lost.any(axis=1)]
+    steps = _effective(flow)
     figure = Figure(figsize=(PAGE_WIDTH, 0.8 * len(steps) + 0.2))
     axes = figure.add_subplot(xlim=(0, 1), ylim=(len(steps) - 0.6, -0.4))
     axes.set_axis_off()
@@ -36,6 +35,11 @@ def flow_figure(flow: pd.DataFrame) -> Figure:
             axes.text(0.42, level - 0.5, reason, va="center", size=7.5)
     figure.suptitle("From scans to the cohort")
     return figure
+
+
+def _effective(flow: pd.DataFrame) -> pd.DataFrame:
+    """Keep the first step, and those that left something out."""
+    return flow.drop_duplicates(_UNITS)
 
 
 def _listed(counts: pd.Series) -> str:

@@ -18,7 +18,7 @@ _MOST_SLICES = 6
 
 
 def example_nodule(cohort: pd.DataFrame) -> pd.Series:
-    """Choose the nodule with the most readers, then the most different ratings, then the largest."""
+    """Choose the nodule with most readers, then the most different ratings, then the largest."""
     ranked = cohort.assign(
         opinions=(cohort.filter(regex=r"^p\d$") > 0).sum(axis=1),
         box=cohort["width"] * cohort["height"],

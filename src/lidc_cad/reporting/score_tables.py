@@ -86,6 +86,7 @@ def _protocol(experiment: Experiment) -> str:
         "nodule": "Split by nodule, as in the paper, so a patient can be on both sides",
     }
     return (
-        f"{sides[experiment.split]}: {experiment.validation:.0%} held out, {experiment.folds} folds "
-        f"on the rest, pooled over {experiment.repeats} repeat{'s' * (experiment.repeats > 1)}."
+        f"{sides[experiment.split]}: {experiment.validation:.0%} held out, "
+        f"{experiment.folds} folds on the rest, pooled over {experiment.repeats} "
+        f"repeat{'s' * (experiment.repeats > 1)}."
     )

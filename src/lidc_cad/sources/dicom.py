@@ -16,7 +16,7 @@ from lidc_cad.sources.records import MAX_IMAGE_SIDE, Exclusion, Slice
 DAMAGED_HEADER = "DICOM file whose header is truncated or damaged"
 
 _WANTED = ("SOPInstanceUID", "Modality", "PatientID", "SeriesInstanceUID", "ImagePositionPatient")
-_TAGS = [Tag(keyword) for keyword in _WANTED]
+_TAGS: list[int] = [Tag(keyword) for keyword in _WANTED]
 
 # Scanners fill the corners outside their field with -2000 HU or less; noise in LIDC stays above.
 PADDING_BELOW = -1800

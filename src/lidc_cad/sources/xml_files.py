@@ -17,7 +17,8 @@ MAX_FILE_BYTES = 32 * 2**20
 MAX_TOTAL_BYTES = 2 * 2**30
 
 _DAMAGE = (OSError, EOFError, tarfile.TarError, zipfile.BadZipFile, zlib.error, lzma.LZMAError)
-_Member = tuple[str, int, Callable[[], IO[bytes]]]
+_Opener = Callable[[], IO[bytes]]
+_Member = tuple[str, int, _Opener]
 
 
 def xml_documents(source: Path) -> Iterator[tuple[str, bytes]]:
@@ -47,7 +48,7 @@ def _members(source: Path) -> Iterator[_Member]:
     if source.is_dir() or _is_xml(source.name):
         names = files_under(source) if source.is_dir() else [str(source)]
         for path in map(Path, filter(_is_xml, names)):
-            yield str(path), path.stat().st_size, partial(path.open, "rb")
+            yield str(path), path.stat().st_size, cast(_Opener, partial(path.open, "rb"))
     elif zipfile.is_zipfile(source):
         with zipfile.ZipFile(source) as zipped:
             for entry in zipped.infolist():
@@ -55,7 +56,7 @@ def _members(source: Path) -> Iterator[_Member]:
     elif tarfile.is_tarfile(source):
         with tarfile.open(source) as tar:
             for member in filter(tarfile.TarInfo.isfile, tar):
-                opener = cast(Callable[[], IO[bytes]], partial(tar.extractfile, member))
+                opener = cast(_Opener, partial(tar.extractfile, member))
                 yield f"{source}/{member.name}", member.size, opener
     else:
         raise InputError(f"{source} is not a folder, an XML file or a whole zip or tar archive.")

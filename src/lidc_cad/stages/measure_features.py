@@ -88,7 +88,7 @@ def _measure_scan(
         except InputError as error:
             outcomes.append(Exclusion(key, str(error)))
             continue
-        checksum = hashlib.sha256(patch).hexdigest()[:16]
+        checksum = hashlib.sha256(patch.data).hexdigest()[:16]
         values = (measure(patch, mask) for mask in masks)
         outcomes.append(
             _Measured(key, pixels.source.slice_uid, pixels.matched_by, checksum, *values)

@@ -1,0 +1,50 @@
+PYTHON ?= python3
+CORES ?= all
+BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
+INSTALLED := .venv/.installed
+
+.PHONY: run test lint check-full benchmark bundle schema docs
+
+# The default workflow.
+run: $(INSTALLED)
+	$(BIN)/snakemake --cores $(CORES)
+
+test: $(INSTALLED)
+	$(BIN)/pytest
+
+lint: $(INSTALLED)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/snakemake --lint
+
+# Everything in CI, and the slow tests.
+check-full: lint
+	$(BIN)/pytest -m ""
+
+# make benchmark [XML=folder DICOM=folder SHEET=file]
+benchmark: $(INSTALLED)
+	$(BIN)/python benchmarks/runs.py $(if $(DICOM),--real "$(XML)" "$(DICOM)" "$(SHEET)")
+	$(BIN)/python benchmarks/stages.py
+
+# make bundle XML=folder DICOM=folder SHEET=file
+bundle: $(INSTALLED)
+	$(BIN)/snakemake bundle --cores $(CORES) --config results=results/.bundle \
+		annotations="$(XML)" images="$(DICOM)" diagnosis="$(SHEET)"
+	cp results/.bundle/.work/bundle/* src/lidc_cad/bundle/
+
+schema: $(INSTALLED)
+	$(BIN)/python -c "import json, lidc_cad.settings as s; \
+		print(json.dumps(s.Settings.model_json_schema(), indent=2))" > workflow/schemas/config.schema.json
+
+# Copy the default run's audit into the docs.
+docs: run
+	sed 's|audit/paper.png|paper.png|' results/paper/audit.md > docs/audit.md
+	cp results/paper/audit/paper.png docs/
+
+$(INSTALLED): pyproject.toml
+	$(PYTHON) -c "import sys; sys.version_info < (3, 11) and sys.exit('Python 3.11 or newer is needed: make PYTHON=...')"
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --editable ".[dev]"
+	touch $@

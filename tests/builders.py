@@ -1,0 +1,67 @@
+"""Small made-up contours, XML and DICOM."""
+
+import numpy as np
+from pydicom.dataset import Dataset, FileMetaDataset
+from pydicom.uid import CTImageStorage, ExplicitVRLittleEndian
+
+from lidc_cad.ratings import SCALES
+from lidc_cad.sources.records import Annotation, Contour
+
+
+def box(top, left, height, width, z=0.0, inclusion=True, slice_uid=""):
+    """The line around a rectangle, a point a pixel."""
+    bottom, right = top + height - 1, left + width - 1
+    points = [(top, x) for x in range(left, right)] + [(y, right) for y in range(top, bottom)]
+    points += [(bottom, x) for x in range(right, left, -1)]
+    points += [(y, left) for y in range(bottom, top - 1, -1)]
+    return Contour(z, slice_uid, inclusion, np.array(points, np.int16))
+
+
+def annotation(name, reader, *contours, series_uid="1.2.3", **ratings):
+    return Annotation(series_uid, name, reader, dict.fromkeys(SCALES, 3) | ratings, contours)
+
+
+def xml(*annotations):
+    sessions = "".join(
+        f"<readingSession>{''.join(_nodule(a) for a in annotations if a.reader == reader)}"
+        "</readingSession>\n"
+        for reader in range(1, 5)
+    )
+    return (
+        '<?xml version="1.0" encoding="UTF-8"?>\n<LidcReadMessage xmlns="http://www.nih.gov">'
+        f"<ResponseHeader><SeriesInstanceUid>{annotations[0].series_uid}</SeriesInstanceUid>"
+        f"</ResponseHeader>\n{sessions}</LidcReadMessage>"
+    )
+
+
+def _nodule(annotation):
+    tags = {SCALES[rating].lidc_name: value for rating, value in annotation.ratings.items()}
+    ratings = "".join(f"<{tag}>{value}</{tag}>" for tag, value in tags.items())
+    rois = "".join(
+        f"<roi><imageZposition>{c.z}</imageZposition><imageSOP_UID>{c.slice_uid}</imageSOP_UID>"
+        f"<inclusion>{str(c.inclusion).upper()}</inclusion>"
+        + "".join(
+            f"<edgeMap><xCoord>{x}</xCoord><yCoord>{y}</yCoord></edgeMap>" for y, x in c.points
+        )
+        + "</roi>\n"
+        for c in annotation.contours
+    )
+    return (
+        f"<unblindedReadNodule><noduleID>{annotation.xml_nodule_id}</noduleID>"
+        f"<characteristics>{ratings}</characteristics>{rois}</unblindedReadNodule>"
+    )
+
+
+def dicom(path, stored, uid="1.2.3.1", z=0.0, series_uid="1.2.3", **tags):
+    image = Dataset()
+    image.file_meta = FileMetaDataset()
+    image.file_meta.TransferSyntaxUID = ExplicitVRLittleEndian
+    image.SOPClassUID, image.Modality, image.PatientID = CTImageStorage, "CT", "P1"
+    image.set_pixel_data(stored, "MONOCHROME2", 16)
+    image.SOPInstanceUID, image.SeriesInstanceUID = uid, series_uid
+    image.ImagePositionPatient, image.ImageOrientationPatient = [0, 0, z], [1, 0, 0, 0, 1, 0]
+    image.RescaleSlope, image.RescaleIntercept = 1, -1024
+    image.update(tags)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    image.save_as(path, enforce_file_format=True)
+    return path

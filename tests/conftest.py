@@ -1,0 +1,82 @@
+import subprocess
+import sys
+import tarfile
+
+import pytest
+
+from lidc_cad.nodules.tables import annotation_table
+from lidc_cad.settings import Experiment
+from lidc_cad.sources.lidc_xml import read_xml
+from lidc_cad.sources.pylidc_db import lidc_scans, read_pylidc
+from lidc_cad.stages.study import read_study
+from tests.running import ROOT, SHEET, quick_config, snakemake
+
+
+@pytest.fixture(scope="session")
+def shared():
+    folder = ROOT.parent / "shared"
+    if not (folder / "lidc").is_dir():
+        pytest.skip("needs the real LIDC files in ../shared")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def lidc_tree(shared, tmp_path_factory):
+    """All of LIDC's XML, and every slice that holds a nodule."""
+    folder = tmp_path_factory.mktemp("lidc")
+    subprocess.run([sys.executable, shared / "make-lidc-tree", folder], check=True)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def original_downloads(shared, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("original")
+    with tarfile.open(shared / "lidc" / "original-downloads.tar.xz") as archive:
+        archive.extractall(folder, filter="data")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def xml_reading(lidc_tree):
+    return read_xml(lidc_tree / "LIDC-XML-only")
+
+
+@pytest.fixture(scope="session")
+def pylidc_reading():
+    return read_pylidc()
+
+
+@pytest.fixture(scope="session")
+def annotations(pylidc_reading):
+    patients = lidc_scans().set_index("series_uid")["patient_id"].to_dict()
+    return annotation_table(pylidc_reading.annotations, patients)
+
+
+@pytest.fixture(scope="session")
+def bundled_run(tmp_path_factory):
+    """The folder of a default run with two repeats."""
+    folder = tmp_path_factory.mktemp("bundled")
+    snakemake(folder, quick_config())
+    return folder
+
+
+@pytest.fixture(scope="session")
+def real_run(shared, lidc_tree, tmp_path_factory):
+    """The same run from XML, DICOM and TCIA's sheet."""
+    folder = tmp_path_factory.mktemp("real")
+    config = quick_config(
+        annotations=lidc_tree / "LIDC-XML-only",
+        images=lidc_tree / "LIDC-IDRI",
+        diagnosis=shared / SHEET,
+    )
+    snakemake(folder, config, "all", "bundle")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def study(bundled_run):
+    results = bundled_run / "results"
+    votes = results / ".work/experiments/paper/votes.csv"
+    return read_study(
+        Experiment(), results / "paper/cohort.csv", votes, results / "data/features.csv"
+    )

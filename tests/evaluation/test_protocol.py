@@ -1,0 +1,126 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from lidc_cad.errors import InputError
+from lidc_cad.evaluation.cases import feature_matrix
+from lidc_cad.evaluation.contestants import fit
+from lidc_cad.evaluation.diagnosis import predict_diagnosed
+from lidc_cad.evaluation.intervals import Bootstrap, patient_totals
+from lidc_cad.evaluation.protocol import run_protocol, split
+from lidc_cad.evaluation.splits import VALIDATION, assign_folds
+from lidc_cad.settings import Experiment
+
+SHARES = ["p1", "p2", "p3", "p4", "p5"]
+
+
+def tampered(study, nodules):
+    """Give these nodules, and their annotations, other labels."""
+
+    def change(cases):
+        return cases._replace(
+            shares=np.where(nodules[cases.nodule, None], np.eye(5)[4], cases.shares)
+        )
+
+    return study._replace(nodules=change(study.nodules), annotations=change(study.annotations))
+
+
+def test_the_papers_split_is_90_to_10_and_stratified(study):
+    folds = split(study, Experiment(split="nodule"), seed=0, repeat=1)
+    strata = [study.n_readers, study.nodules.shares.max(axis=1).round(3)]
+    counts = pd.crosstab(strata, folds)
+    assert counts[VALIDATION].sum() == round(len(folds) / 10)
+    assert (counts[VALIDATION] - counts.sum(axis=1) / 10).abs().max() < 2
+    assert np.ptp(counts.drop(columns=VALIDATION), axis=1).max() <= 2
+
+
+def test_patients_stay_on_one_side_by_default_and_repeats_differ(study):
+    first, second = (split(study, Experiment(), seed=0, repeat=repeat) for repeat in (1, 2))
+    assert pd.Series(first).groupby(study.nodules.ids["patient_id"]).nunique().max() == 1
+    assert (first != second).mean() > 0.8
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_no_fold_is_ever_empty(seed):
+    rng = np.random.default_rng(seed)
+    units, validation = rng.permutation(12 + seed).repeat(2), rng.choice([0, 0.01, 0.3, 0.5])
+    folds = assign_folds(units, rng.random((len(units), 2)), validation, 6, rng)
+    assert set(folds) == set(range(0 if validation else 1, 7))
+
+
+def test_too_few_patients_for_the_folds():
+    with pytest.raises(InputError, match="lower `folds`"):
+        assign_folds(np.arange(10), np.zeros((10, 1)), 0.1, 10, np.random.default_rng(0))
+
+
+def test_every_case_is_held_out_once_a_repeat_with_its_nodule(study):
+    held_out = run_protocol(study, Experiment(repeats=2, folds=3), seed=0).query(
+        "subset != 'training'"
+    )
+    counts = held_out.groupby(["model", "repeat"])["annotation_id"].agg(["size", "nunique"])
+    assert set(counts.loc[["prior", "tdt", "bdt"]].to_numpy().flat) == {len(study.nodules.X)}
+    assert set(counts.loc["tdt_annotations"].to_numpy().flat) == {len(study.annotations.X)}
+    assert held_out.groupby(["repeat", "nodule_id"])["fold"].nunique().max() == 1
+
+
+@pytest.mark.parametrize("fold", [VALIDATION, 2])
+def test_held_out_labels_do_not_reach_their_predictions(study, monkeypatch, fold):
+    experiment = Experiment(repeats=1, folds=3)
+    folds = split(study, experiment, seed=0, repeat=1)
+    monkeypatch.setattr("lidc_cad.evaluation.protocol.split", lambda *_: folds)
+    before, after = (
+        run_protocol(s, experiment, 0) for s in (study, tampered(study, folds == fold))
+    )
+    same = (before[SHARES] == after[SHARES]).all(axis=1)
+    assert same[(before["fold"] == fold) & (before["subset"] != "training")].all()
+    assert same.all() == (fold == VALIDATION)
+
+
+def test_scaling_sees_training_data_only_and_rules_are_in_real_units(study):
+    training = study.nodules.X[:, 0] < 200
+    fitted = fit(Experiment().lead_model, study, training)
+    np.testing.assert_array_equal(fitted.scaler.data_max_, study.nodules.X[training].max(axis=0))
+    tree, X = fitted.tree(), study.nodules.X[training]
+    np.testing.assert_allclose(tree.shares[tree.leaves(X)], fitted.predict(X))
+
+
+def test_a_diagnosed_patients_labels_do_not_reach_their_prediction(study, bundled_run):
+    features = pd.read_csv(bundled_run / "results/data/features.csv")
+    ids, model = study.nodules.ids, Experiment().lead_model
+    diagnosed = ids.drop_duplicates("patient_id").head(1).assign(**dict.fromkeys(SHARES, 0.2))
+    own = (ids["patient_id"] == diagnosed["patient_id"].item()).to_numpy()
+    honest, own_changed, others_changed = (
+        predict_diagnosed(diagnosed, features, s, model)[SHARES]
+        for s in (study, tampered(study, own), tampered(study, ~own))
+    )
+    assert honest.equals(own_changed)
+    assert not honest.equals(others_changed)
+
+
+@pytest.mark.parametrize(
+    ("seed", "repeats"), [(0, 2), *(pytest.param(s, 20, marks=pytest.mark.slow) for s in (1, 2))]
+)
+def test_with_labels_shuffled_no_model_beats_the_prior(study, seed, repeats):
+    rng = np.random.default_rng(seed)
+    shuffled = study._replace(
+        nodules=study.nodules._replace(shares=rng.permutation(study.nodules.shares)),
+        annotations=study.annotations._replace(shares=rng.permutation(study.annotations.shares)),
+    )
+    models = [
+        "tdt",
+        "tdt_annotations",
+        "bdt",
+        {"type": "bdt", "name": "smooth", "min_samples_leaf": 100},
+    ]
+    experiment = Experiment(split="nodule", repeats=repeats, models=models)
+    totals = patient_totals(run_protocol(shuffled, experiment, seed, threads=2))
+    bootstrap = Bootstrap(totals["patient_id"], seed)
+    for (model, subset), rows in totals.query("subset != 'training'").groupby(["model", "subset"]):
+        prior = totals[(totals["model"] == "prior") & (totals["subset"] == subset)]
+        assert bootstrap.difference(rows, prior, "rps")[0].high >= 0, model
+
+
+def test_a_missing_value_is_named():
+    features = pd.DataFrame({"annotation_id": ["a", "b"], "size_area": [1, np.nan]})
+    with pytest.raises(InputError, match="size_area of annotation b"):
+        feature_matrix(features, features["annotation_id"], ["size_area"])

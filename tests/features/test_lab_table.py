@@ -1,0 +1,64 @@
+"""Our masks and features beside the table that the paper's lab computed on the same contours."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from lidc_cad.features.measure import measure
+from lidc_cad.features.region import window
+from lidc_cad.nodules.masks import slice_mask
+from lidc_cad.sources.dicom import read_hounsfield
+from lidc_cad.sources.records import Contour
+from lidc_cad.stages.stores import read_slices
+
+
+@pytest.fixture(scope="module")
+def both(shared, real_run):
+    lab = pd.read_csv(shared / "lidc/depaul-features.csv.xz")
+    paths = {
+        entry.slice_uid: entry.path
+        for entry in read_slices((real_run / "results/.work").rglob("slices*.csv"))
+    }
+    ours = []
+    for row in lab.itertuples():
+        points = np.array(
+            [point.split(";")[::-1] for point in row.coords.strip("|").split("|")], np.int16
+        )
+        top, left, mask = slice_mask([Contour(0.0, "", True, points)])
+        mask = np.pad(mask, 8)
+        path = paths.get(row.imageSOP_UID)
+        image = read_hounsfield(path) if path else np.zeros((512, 512))
+        # The lab took coordinates as counting from 1.
+        ours.append(measure(window(image, (top - 9, left - 9), mask.shape, np.nan), mask))
+    return pd.DataFrame(ours), lab
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs"),
+    {
+        "size_area": "Area",
+        "size_major_axis": "MajorAxisLength",
+        "size_minor_axis": "MinorAxisLength",
+        "size_equivalent_diameter": "EquivDiameter",
+        "shape_elongation": "Elongation",
+        "shape_eccentricity": "Eccentricity",
+        "shape_extent": "Extent",
+    }.items(),
+)
+def test_equal_in_99_percent_of_rows(both, ours, theirs):
+    assert np.isclose(both[0][ours], both[1][theirs], rtol=1e-6, atol=1e-6).mean() >= 0.99
+
+
+def test_mean_intensity_differs_only_by_the_scanners_intercept(both):
+    gap = (both[1]["MeanIntensity"] - both[0]["intensity_mean"]).to_numpy()
+    assert np.isclose(gap[:, None], [0, 1000, 1024], rtol=0, atol=0.01).any(axis=1).mean() >= 0.85
+
+
+def test_the_labs_circularity_and_roughness_are_not_those_of_its_paper(both):
+    ours, lab = both
+    np.testing.assert_allclose(
+        lab["Circularity"], 4 * np.pi * lab["Area"] / lab["ConvexPerimeter"] ** 2
+    )
+    assert np.isclose(lab["Roughness"], 1 - lab["ConvexPerimeter"] / lab["Perimeter"]).mean() > 0.99
+    np.testing.assert_allclose(ours["shape_circularity"] ** -2, ours["shape_compactness"])
+    assert ours["shape_circularity"].corr(lab["Compactness"], method="spearman") < -0.9

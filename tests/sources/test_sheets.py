@@ -1,0 +1,105 @@
+import csv
+import io
+
+import openpyxl
+import pandas as pd
+import pytest
+
+from lidc_cad.errors import InputError
+from lidc_cad.sources.diagnosis_sheet import read_diagnoses
+from lidc_cad.sources.patient_list import read_patient_list
+from tests.running import SHEET
+
+HEADER = [
+    "TCIA Patient ID",
+    "Diagnosis at the Patient Level\n0=Unknown\n2= malignant, primary",
+    "Diagnosis Method",
+    "Primary tumor site for metastatic disease",
+    "Nodule 1\nDiagnosis at the Nodule Level",
+    "Nodule 1\nDiagnosis Method at the Nodule Level",
+    "Nodule 2\nDiagnosis at the Nodule Level",
+]
+ROWS = [
+    HEADER,
+    ["LIDC-IDRI-0001", 3, 2, "côlon, left", 0, 1, ""],
+    ["LIDC-IDRI-0002", 2, 3, "lung", "", "", " "],
+    ["LIDC-IDRI-0003", 1, 1, "", 1, 4, 3],
+]
+EXPECTED = [
+    ["LIDC-IDRI-0001", 1, "nodule", 0, 1],
+    ["LIDC-IDRI-0002", 0, "patient", 2, 3],
+    ["LIDC-IDRI-0003", 2, "nodule", 1, 4],
+]
+LAYOUTS = {
+    "plain": lambda rows: rows,
+    "title": lambda rows: [["Our patients"], [], *rows],
+    "empty rows": lambda rows: [rows[0], [], *rows[1:], ["", ""]],
+    "lower case": lambda rows: [[str(cell).lower() for cell in row] for row in rows],
+    "shifted": lambda rows: [["", *row] for row in rows],
+    "reversed": lambda rows: [row[::-1] for row in rows],
+    "repeated": lambda rows: rows + rows,
+}
+FORMATS = [".xlsx", ",utf-8", ";utf-8-sig", "\tutf-16", ";cp1252"]
+
+
+def save(folder, rows, form=",utf-8"):
+    if form == ".xlsx":
+        book = openpyxl.Workbook()
+        for row in rows:
+            book.active.append(row)
+        book.save(folder / "sheet.xlsx")
+        return folder / "sheet.xlsx"
+    text = io.StringIO()
+    csv.writer(text, delimiter=form[0]).writerows(rows)
+    (folder / "sheet.csv").write_bytes(text.getvalue().encode(form[1:]))
+    return folder / "sheet.csv"
+
+
+def test_tcia_sheet_and_its_csv_copy_agree(shared):
+    original = read_diagnoses(shared / SHEET)
+    assert len(original) == 157
+    pd.testing.assert_frame_equal(original, read_diagnoses(shared / "lidc/diagnosis-saved-as.csv"))
+
+
+@pytest.mark.parametrize("form", FORMATS)
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_diagnoses_however_saved(tmp_path, layout, form):
+    assert (
+        read_diagnoses(save(tmp_path, LAYOUTS[layout](ROWS), form)).to_numpy().tolist() == EXPECTED
+    )
+
+
+@pytest.mark.parametrize(
+    ("rows", "message"),
+    [
+        (ROWS[1:], "no header row"),
+        ([HEADER], "no patients"),
+        ([*ROWS, ["LIDC-IDRI-0004", "benign"]], "row 5: 'benign' is not a diagnosis code"),
+        ([*ROWS, ["LIDC-IDRI-0004", 4]], "row 5: '4' is not a diagnosis code"),
+        ([*ROWS, ["LIDC-IDRI-0001", 1]], "row 5: LIDC-IDRI-0001 has another diagnosis"),
+        ([*ROWS, ["", 1]], "row 5: the patient id is missing"),
+    ],
+)
+def test_a_bad_diagnosis_sheet_is_explained(tmp_path, rows, message):
+    with pytest.raises(InputError, match=rf"sheet\.csv.*{message}"):
+        read_diagnoses(save(tmp_path, rows))
+
+
+@pytest.mark.parametrize("form", FORMATS)
+@pytest.mark.parametrize("layout", LAYOUTS)
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [["LIDC-IDRI-0012"], ["LIDC-IDRI-0003"]],
+        [["id", "Patient ID", "age"], [1, "LIDC-IDRI-0012", 61], [2, "LIDC-IDRI-0003", 70]],
+        [["patient"], [12], ["0003"]],
+    ],
+)
+def test_patient_lists_however_saved(tmp_path, rows, layout, form):
+    path = save(tmp_path, LAYOUTS[layout](rows), form)
+    assert read_patient_list(path) == ["LIDC-IDRI-0003", "LIDC-IDRI-0012"]
+
+
+def test_untitled_columns_of_numbers_are_ambiguous(tmp_path):
+    with pytest.raises(InputError, match="several columns"):
+        read_patient_list(save(tmp_path, [[12, 61], [3, 70]]))

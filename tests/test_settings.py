@@ -1,0 +1,81 @@
+import json
+
+import pytest
+import yaml
+
+from lidc_cad.errors import InputError
+from lidc_cad.evaluation.contestants import SETUPS
+from lidc_cad.settings import Experiment, Settings, load_settings
+from tests.running import ROOT
+
+DEFAULTS = yaml.safe_load((ROOT / "config/config.yaml").read_text())
+
+
+def test_a_new_experiment_is_the_papers_but_split_by_patient():
+    settings = load_settings({**DEFAULTS, "experiments": {**DEFAULTS["experiments"], "new": None}})
+    assert settings.experiments["paper"].split == "nodule"
+    assert settings.experiments["new"] == settings.experiments["paper"].switched("split")
+
+
+def test_model_defaults_are_the_estimators_own():
+    for model in Experiment().models:
+        assert (
+            model.model_dump(exclude={"type", "name"})
+            == SETUPS[model.type].estimator().get_params()
+        )
+
+
+def test_the_schema_is_current():
+    schema = json.loads((ROOT / "workflow/schemas/config.schema.json").read_text())
+    assert schema == Settings.model_json_schema(), "run `make schema`"
+
+
+@pytest.mark.parametrize(
+    "path", sorted((ROOT / "config/examples").glob("*.yaml")), ids=lambda p: p.name
+)
+def test_examples_are_valid(path):
+    assert load_settings({**DEFAULTS, **yaml.safe_load(path.read_text())}).selected
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"image": "x"}, "unknown key 'image'. Did you mean 'images'"),
+        ({"seed": "x"}, "seed: .*'x'"),
+        ({"seed": True}, "seed: must be a number"),
+        ({"run": ["papr"]}, "no experiment is 'papr'. Did you mean 'paper'"),
+        ({"images": "no/such"}, "images: no/such does not exist"),
+        ({"images": __file__}, "images: .* must be a folder"),
+        ({"diagnosis": "Bundled"}, "diagnosis: Bundled does not exist.*bundled"),
+        ({"images": str(ROOT), "results": str(ROOT / "out")}, "inside the input"),
+        ({"results": __file__}, "results: .* must be a folder"),
+        ({"experiments": {"Data": {}}}, "'Data' is the name of another results folder"),
+        ({"experiments": {"../up": {}}}, "letters, digits"),
+        ({"experiments": {"a": {}, "A": {}}}, "'A' is given twice"),
+    ],
+)
+def test_a_bad_setting_is_named(change, message):
+    with pytest.raises(InputError, match=message):
+        load_settings({**DEFAULTS, **change})
+
+
+@pytest.mark.parametrize(
+    ("experiment", "message"),
+    [
+        ({"fold": 5}, ": unknown key 'fold'. Did you mean 'folds'"),
+        ({"folds": 1}, ".folds: .*2, but it is 1"),
+        ({"rating": "malignant"}, ".rating: .*'malignant'"),
+        ({"features": ["size", "texture"]}, ".features.1: .*'texture'"),
+        ({"features": []}, ".features"),
+        ({"models": ["cart"]}, ".models.0: .*'cart'"),
+        ({"models": ["prior"]}, ".models: list at least one"),
+        ({"models": ["bdt", "bdt"]}, ".models: 'bdt' is given twice"),
+        ({"models": [{"type": "bdt", "min_leaf": 3}]}, ".*Did you mean 'min_samples_leaf'"),
+        ({"models": [{"bdt": {}}]}, ".models: .*`type`"),
+        ({"cohort": [8]}, ".cohort: must be"),
+        ({"cohort": "first"}, ".cohort: first does not exist.*first_release"),
+    ],
+)
+def test_a_bad_experiment_is_named(experiment, message):
+    with pytest.raises(InputError, match=f"experiments.mine{message}"):
+        load_settings({"experiments": {"mine": experiment}})

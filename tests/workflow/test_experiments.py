@@ -1,0 +1,73 @@
+"""Adding and editing experiments, one step after another in one results folder."""
+
+import pandas as pd
+
+from tests.running import snakemake, times
+
+PATIENTS = [f"LIDC-IDRI-{number:04}" for number in range(1, 61)]
+
+
+def test_experiments_rerun_only_what_changed(tmp_path):
+    results = tmp_path / "my results"
+    (tmp_path / "patients.csv").write_text("Patient ID\n" + "\n".join(PATIENTS))
+    small = {"repeats": 1, "folds": 3}
+    first = {**small, "cohort": "patients.csv", "models": ["bdt"]}
+    second = {
+        **small,
+        "cohort": PATIENTS,
+        "rating": "calcification",
+        "min_readers": 2,
+        "mask": "inside_outline",
+        "features": ["intensity"],
+        "validation": 0,
+        "models": ["tdt_annotations", {"type": "tdt", "name": "big", "min_samples_leaf": 10}],
+    }
+
+    def run(*names):
+        config = {
+            "results": results,
+            "experiments": {"first": first, "second": second},
+            "run": names,
+        }
+        return snakemake(tmp_path, config)
+
+    run("first")
+    assert not (results / "paper").exists()
+    assert (results / "first/tables/table5_against_model.csv").exists()
+    untouched = times(results / "data") | times(results / "first")
+
+    run("second")
+    assert times(results / "data") | times(results / "first") == untouched
+    comparison = pd.read_csv(results / "comparison.csv").set_index(["experiment", "model"])
+    assert comparison.index.tolist() == [
+        *(("first", model) for model in ("prior", "bdt")),
+        *(("second", model) for model in ("prior", "tdt_annotations", "big")),
+    ]
+    assert comparison.loc["second", "rps"].isna().all()
+    predictions = pd.read_csv(results / "second/predictions.csv")
+    assert (predictions.columns[-1], set(predictions["subset"])) == ("p6", {"cv"})
+    cohort = pd.read_csv(results / "second/cohort.csv")
+    assert cohort["n_readers"].min() == 2
+    assert (
+        predictions.merge(cohort, on="nodule_id").groupby("patient_id")["fold"].nunique().max() == 1
+    )
+    assert (
+        pd.read_csv(results / "second/importances.csv")["feature"].str.startswith("intensity").all()
+    )
+    assert "Nothing to be done" in run("second")
+
+    before = times(results / "second")
+    second["repeats"] = 2
+    run("first", "second")
+    changed = {
+        path.name for path, time in times(results / "second").items() if time != before[path]
+    }
+    assert "table4_results.csv" in changed
+    assert not changed & {"cohort.csv", "figure2_outlines.png", "figure3_tree.png"}
+    assert times(results / "data") | times(results / "first") == untouched
+
+    (tmp_path / "patients.csv").write_text("\n".join(PATIENTS[:30]))
+    first["rating"] = "spiculation"
+    run("first")
+    assert pd.read_csv(results / "first/cohort.csv")["patient_id"].max() <= PATIENTS[29]
+    assert not list(results.glob("first/*/*[567]_*")), "the diagnosis results no longer apply"

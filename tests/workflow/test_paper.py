@@ -1,0 +1,104 @@
+"""The default run, and the same run from real XML and DICOM."""
+
+import json
+import shutil
+import subprocess
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.spatial.distance import jensenshannon
+
+from tests.running import ROOT, differences, quick_config, snakemake, tables
+
+SHARES = ["p1", "p2", "p3", "p4", "p5"]
+
+
+def test_writes_every_table_and_figure(bundled_run):
+    paper = bundled_run / "results/paper"
+    for number in range(1, 8):
+        assert {p.suffix for p in paper.glob(f"tables/table{number}_*")} == {".csv", ".md", ".tex"}
+        assert {p.suffix for p in paper.glob(f"figures/figure{number}_*")} == {".png", ".pdf"}
+    features = pd.read_csv(bundled_run / "results/data/features.csv", index_col="annotation_id")
+    assert features.shape == (6859, 63)
+    assert np.isfinite(features).all(axis=None)
+
+
+def test_table_4_follows_from_the_predictions(bundled_run):
+    results = bundled_run / "results"
+    truth = pd.read_csv(results / "data/nodules.csv", index_col="nodule_id")[SHARES]
+    kept = pd.read_csv(results / "paper/predictions_all_repeats.csv.gz").query("case == 'nodule'")
+    first = pd.read_csv(results / "paper/predictions.csv")
+    assert first.equals(kept.query("repeat == 1")[first.columns].reset_index(drop=True))
+    table = pd.read_csv(results / "paper/tables/table4_results.csv", index_col=["model", "subset"])
+    for key, rows in kept.groupby(["model", "subset"]):
+        assigned, predicted = truth.loc[rows["nodule_id"]].to_numpy(), rows[SHARES].to_numpy()
+        distances = np.nan_to_num(jensenshannon(assigned, predicted, base=2, axis=1)) ** 2
+        hits = assigned.argmax(axis=1) == predicted.argmax(axis=1)
+        expected = [100 - 100 * distances.mean(), 100 * hits.mean()]
+        assert table.loc[key, ["aucdt", "accuracy"]].tolist() == pytest.approx(expected, abs=1e-3)
+
+
+def test_both_routes_give_the_same_tables(bundled_run, real_run):
+    bundled = tables(bundled_run / "results")
+    assert len(bundled) > 60
+    assert differences(bundled, tables(real_run / "results")) == []
+
+
+def test_each_folder_records_its_route(bundled_run, real_run):
+    for folder in ("data", "paper"):
+        bundled, real = (
+            json.loads((run / "results" / folder / "provenance.json").read_text())
+            for run in (bundled_run, real_run)
+        )
+        assert bundled["settings"]["images"] == "bundled" != real["settings"]["images"]
+        assert all(
+            bundled["sha256"][key] != real["sha256"][key]
+            for key in ("annotations", "images", "diagnosis")
+        )
+        assert bundled["versions"]["numpy"] == np.__version__
+
+
+def test_one_core_gives_the_same_tables_as_two(bundled_run, tmp_path):
+    assert "Features: bundled" in snakemake(tmp_path, quick_config(), cores=1)
+    assert differences(tables(bundled_run / "results"), tables(tmp_path / "results")) == []
+
+
+@pytest.mark.parametrize("source", ["xml", "pylidc"])
+def test_original_downloads_give_the_bundled_features(
+    original_downloads, bundled_run, tmp_path, source
+):
+    annotations = original_downloads if source == "xml" else "pylidc"
+    snakemake(tmp_path, {"annotations": annotations, "images": original_downloads}, "data")
+    for name in ("features.csv", "features_inside_outline.csv"):
+        ours, bundled = (
+            pd.read_csv(run / "results/data" / name, index_col=0) for run in (tmp_path, bundled_run)
+        )
+        assert len(ours) >= 20
+        pd.testing.assert_frame_equal(ours, bundled.loc[ours.index], check_exact=True)
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
+def test_latex_tables_compile_and_fit_the_page(bundled_run, tmp_path):
+    floats = "\\clearpage\n".join(path.read_text() for path in bundled_run.rglob("*.tex"))
+    preamble = r"\documentclass{article}\usepackage{booktabs,graphicx}\begin{document}"
+    (tmp_path / "all.tex").write_text(f"{preamble}\n{floats}\\end{{document}}")
+    done = subprocess.run(
+        ["pdflatex", "-halt-on-error", "all.tex"], cwd=tmp_path, capture_output=True, text=True
+    )
+    assert done.returncode == 0, done.stdout
+    assert "Overfull" not in done.stdout
+
+
+@pytest.mark.slow
+def test_the_readme_shows_what_the_default_run_gives(tmp_path):
+    snakemake(tmp_path, {"results": "results"})
+    readme = (ROOT / "README.md").read_text(encoding="utf-8")
+    for row in (
+        pd.read_csv(tmp_path / "results/paper/audit/paper.csv").query("subset == 'cv'").itertuples()
+    ):
+        assert f"{row.ours:.1f} ({row.ours_low:.1f} to {row.ours_high:.1f})" in readme
+    audit = (tmp_path / "results/paper/audit.md").read_text()
+    assert audit.replace("audit/paper.png", "paper.png") == (ROOT / "docs/audit.md").read_text(), (
+        "run `make docs`"
+    )
