@@ -123,7 +123,7 @@ class Experiment(CohortSettings):
     features: Annotated[list[Family], BeforeValidator(_listed)] = Field(
         default=[*FAMILIES], min_length=1
     )
-    models: list[Model] = Field(default=["tdt", "tdt_annotations", "bdt"], validate_default=True)  # type: ignore[arg-type]
+    models: list[Model] = Field(default=["tdt", "tdt_annotations", "bdt"], validate_default=True)
     split: Literal["patient", "nodule"] = "patient"
     validation: float = Field(default=0.1, ge=0, le=0.5)
     folds: Whole = Field(default=10, ge=2, le=1000)

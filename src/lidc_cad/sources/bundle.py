@@ -43,7 +43,7 @@ def save_features(path: Path, keys: Sequence[str], by_mask: Mapping[str, pd.Data
 
 def annotation_facts() -> dict[str, tuple[int, float, str]]:
     """Give each annotation's reader, and the position and UID of its largest slice."""
-    table = pd.read_csv(FOLDER / "annotations.csv.xz", float_precision="round_trip")
+    table = pd.read_csv(FOLDER / "annotations.csv.xz", converters={"z": float})
     return {key: (reader, z, uid) for key, reader, z, uid in table.itertuples(index=False)}
 
 

@@ -41,7 +41,7 @@ def patient_id(text: str) -> str:
 
 def _workbook(path: Path) -> list[list[list]]:
     with CalamineWorkbook.from_path(path) as book:
-        sheets = map(book.get_sheet_by_name, book.sheet_names)
+        sheets = (book.get_sheet_by_name(n, load_merged_cells=False) for n in book.sheet_names)
         return [sheet.to_python(skip_empty_area=False) for sheet in sheets]
 
 

@@ -59,9 +59,12 @@ def write_csv(frame: pd.DataFrame, path: Path, float_format: str | None = None) 
 
 
 def read_csv(path: Path) -> pd.DataFrame:
-    text = dict.fromkeys(_TEXT, str)
     frame = pd.read_csv(
-        path, dtype=text, keep_default_na=False, na_values=[""], float_precision="round_trip"
+        path,
+        dtype=dict.fromkeys(_TEXT, str),
+        converters={"z": float},  # positions are compared exactly, so no digit may be lost
+        keep_default_na=False,
+        na_values=[""],
     ).fillna(dict.fromkeys(_TEXT, ""))
     return _replace_in_text(frame, f"^'({_FORMULA_START})", r"\1")
 
