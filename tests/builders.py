@@ -1,6 +1,11 @@
-"""Small made-up contours, XML and DICOM."""
+"""Small made-up contours, XML, DICOM and sheets."""
+
+import csv
+import io
 
 import numpy as np
+import openpyxl
+import xlwt
 from pydicom.dataset import Dataset, FileMetaDataset
 from pydicom.uid import CTImageStorage, ExplicitVRLittleEndian
 
@@ -52,7 +57,7 @@ def _nodule(annotation):
     )
 
 
-def dicom(path, stored, uid="1.2.3.1", z=0.0, series_uid="1.2.3", **tags):
+def dicom(path, stored, uid="1.2.3.1", z=0.0, series_uid="1.2.3", extra=(), **tags):
     image = Dataset()
     image.file_meta = FileMetaDataset()
     image.file_meta.TransferSyntaxUID = ExplicitVRLittleEndian
@@ -61,7 +66,28 @@ def dicom(path, stored, uid="1.2.3.1", z=0.0, series_uid="1.2.3", **tags):
     image.SOPInstanceUID, image.SeriesInstanceUID = uid, series_uid
     image.ImagePositionPatient, image.ImageOrientationPatient = [0, 0, z], [1, 0, 0, 0, 1, 0]
     image.RescaleSlope, image.RescaleIntercept = 1, -1024
-    image.update(tags)
+    image.update({**tags, **dict(extra)})
     path.parent.mkdir(parents=True, exist_ok=True)
     image.save_as(path, enforce_file_format=True)
     return path
+
+
+def sheet(folder, rows, form=",utf-8"):
+    if form == ".xls":
+        book = xlwt.Workbook()
+        page = book.add_sheet("Sheet1")
+        for number, row in enumerate(rows):
+            for column, value in enumerate(row):
+                page.write(number, column, value)
+        book.save(folder / "sheet.xls")
+        return folder / "sheet.xls"
+    if form == ".xlsx":
+        book = openpyxl.Workbook()
+        for row in rows:
+            book.active.append(row)
+        book.save(folder / "sheet.xlsx")
+        return folder / "sheet.xlsx"
+    text = io.StringIO()
+    csv.writer(text, delimiter=form[0]).writerows(rows)
+    (folder / "sheet.csv").write_bytes(text.getvalue().encode(form[1:]))
+    return folder / "sheet.csv"

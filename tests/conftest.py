@@ -1,6 +1,8 @@
+import shutil
 import subprocess
 import sys
 import tarfile
+from pathlib import Path
 
 import pytest
 
@@ -25,7 +27,24 @@ def lidc_tree(shared, tmp_path_factory):
     """All of LIDC's XML, and every slice that holds a nodule."""
     folder = tmp_path_factory.mktemp("lidc")
     subprocess.run([sys.executable, shared / "make-lidc-tree", folder], check=True)
-    return folder
+    yield folder
+    shutil.rmtree(folder)  # 1.2 GB
+
+
+@pytest.fixture(scope="session")
+def scan_folders(lidc_tree):
+    """Each series' folder in that tree, by UID."""
+    scans = lidc_scans()
+    return {
+        uid: next((lidc_tree / "LIDC-IDRI" / patient).glob(f"*/NA-{uid[-5:]}"))
+        for uid, patient in zip(scans["series_uid"], scans["patient_id"], strict=True)
+    }
+
+
+@pytest.fixture(scope="session")
+def xml_zip(lidc_tree, tmp_path_factory):
+    stem = tmp_path_factory.mktemp("zip") / "LIDC-XML-only"
+    return Path(shutil.make_archive(stem, "zip", lidc_tree / "LIDC-XML-only"))
 
 
 @pytest.fixture(scope="session")

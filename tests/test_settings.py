@@ -6,6 +6,7 @@ import yaml
 from lidc_cad.errors import InputError
 from lidc_cad.evaluation.contestants import SETUPS
 from lidc_cad.settings import Experiment, Settings, load_settings
+from lidc_cad.sources.config_files import check_unique_keys
 from tests.running import ROOT
 
 DEFAULTS = yaml.safe_load((ROOT / "config/config.yaml").read_text())
@@ -41,6 +42,9 @@ def test_examples_are_valid(path):
     ("change", "message"),
     [
         ({"image": "x"}, "unknown key 'image'. Did you mean 'images'"),
+        ({"folds": 3}, "goes under an experiment's name"),
+        ({"mine": {"folds": 3}}, "go under `experiments:`"),
+        ({"experiments": {"a": "folds:3"}}, "experiments.a: must be settings"),
         ({"seed": "x"}, "seed: .*'x'"),
         ({"seed": True}, "seed: must be a number"),
         ({"run": ["papr"]}, "no experiment is 'papr'. Did you mean 'paper'"),
@@ -79,3 +83,9 @@ def test_a_bad_setting_is_named(change, message):
 def test_a_bad_experiment_is_named(experiment, message):
     with pytest.raises(InputError, match=f"experiments.mine{message}"):
         load_settings({"experiments": {"mine": experiment}})
+
+
+def test_a_key_given_twice_is_named(tmp_path):
+    (tmp_path / "a.yaml").write_text("experiments:\n  mine: {folds: 3}\n  mine: {folds: 5}\n")
+    with pytest.raises(InputError, match="line 3: 'mine' is given twice"):
+        check_unique_keys(tmp_path / "a.yaml")

@@ -120,6 +120,13 @@ def test_with_labels_shuffled_no_model_beats_the_prior(study, seed, repeats):
         assert bootstrap.difference(rows, prior, "rps")[0].high >= 0, model
 
 
+def test_a_class_gets_the_shares_of_all_its_ratings(study, bundled_run):
+    features = pd.read_csv(bundled_run / "results/data/features.csv")
+    diagnosed = study.nodules.ids.head(1).assign(p1=0.25, p2=0.0, p3=0.25, p4=0.25, p5=0.25)
+    predicted = predict_diagnosed(diagnosed, features, study, Experiment().lead_model)
+    assert predicted["radiologists"].item() == "malignant"
+
+
 def test_a_missing_value_is_named():
     features = pd.DataFrame({"annotation_id": ["a", "b"], "size_area": [1, np.nan]})
     with pytest.raises(InputError, match="size_area of annotation b"):

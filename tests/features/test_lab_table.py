@@ -7,7 +7,7 @@ import pytest
 from lidc_cad.features.measure import measure
 from lidc_cad.features.region import window
 from lidc_cad.nodules.masks import slice_mask
-from lidc_cad.sources.dicom import read_hounsfield
+from lidc_cad.sources.dicom_pixels import read_hounsfield
 from lidc_cad.sources.records import Contour
 from lidc_cad.stages.stores import read_slices
 
@@ -17,7 +17,7 @@ def both(shared, real_run):
     lab = pd.read_csv(shared / "lidc/depaul-features.csv.xz")
     paths = {
         entry.slice_uid: entry.path
-        for entry in read_slices((real_run / "results/.work").rglob("slices*.csv"))
+        for entry in read_slices((real_run / "results/.work").rglob("slices.csv"))
     }
     ours = []
     for row in lab.itertuples():

@@ -1,11 +1,17 @@
+import builtins
+from collections import Counter
+from functools import partial
+
 import numpy as np
+import pydicom
 import pytest
 import SimpleITK as sitk
 
 from lidc_cad.errors import InputError
-from lidc_cad.sources.dicom import DAMAGED_HEADER, index_files, read_hounsfield
+from lidc_cad.sources.dicom_header import DAMAGED
+from lidc_cad.sources.dicom_pixels import read_hounsfield
 from lidc_cad.sources.folders import files_under
-from lidc_cad.sources.slices import SliceFinder
+from lidc_cad.sources.images import ScanReader, index_files
 from tests.builders import dicom
 
 STORED = np.array([[0, 1024], [1064, 2024]], np.int16)
@@ -29,12 +35,12 @@ def test_applies_slope_and_intercept(tmp_path):
 
 
 def test_every_truncation_is_reported_by_name(tmp_path):
-    whole = dicom(tmp_path / "whole.dcm", STORED).read_bytes()
+    whole = dicom(tmp_path / "whole.dcm", STORED, z=-123.456).read_bytes()
     cut = tmp_path / "cut.dcm"
-    for length in range(0, len(whole), 7):
+    for length in range(len(whole)):
         cut.write_bytes(whole[:length])
         slices, left_out = index_files([str(cut)])
-        assert slices or left_out == [(str(cut), DAMAGED_HEADER)]
+        assert [entry.z for entry in slices] == [-123.456] or left_out == [(str(cut), DAMAGED)]
         with pytest.raises(InputError, match=r"cut\.dcm is truncated or damaged"):
             read_hounsfield(cut)
 
@@ -42,11 +48,53 @@ def test_every_truncation_is_reported_by_name(tmp_path):
 def test_finds_a_slice_by_uid_then_by_position(tmp_path):
     for number, z in ((1, 0.0), (2, 2.5), (3, 2.5)):
         dicom(tmp_path / f"{number}.dcm", STORED + number, uid=f"1.{number}", z=z)
-    finder = SliceFinder(index_files(files_under(tmp_path))[0])
-    by_uid, by_position = finder.read("1.2.3", "1.3", 2.5), finder.read("1.2.3", "", 0.0)
+    read = partial(ScanReader().read, index_files(files_under(tmp_path))[0])
+    by_uid, by_position = read("1.3", 2.5), read("", 0.0)
     assert (by_uid.hu[0, 1], by_uid.matched_by) == (3, "uid")
     assert (by_position.hu[0, 1], by_position.matched_by) == (1, "position")
     with pytest.raises(InputError, match="several lie at its position"):
-        finder.read("1.2.3", "", 2.5)
+        read("", 2.5)
     with pytest.raises(InputError, match="slice is not among"):
-        finder.read("1.2.3", "1.9", 0.45)
+        read("1.9", 0.45)
+
+
+def test_real_headers_equal_pydicoms(original_downloads):
+    slices, left_out = index_files(files_under(original_downloads))
+    for entry in slices:
+        image = pydicom.dcmread(entry.path, stop_before_pixels=True)
+        uids = image.SeriesInstanceUID, image.SOPInstanceUID
+        assert entry[1:5] == (image.PatientID, *uids, image.ImagePositionPatient[2])
+    assert {pydicom.dcmread(path).Modality for path, _ in left_out} == {"SEG", "SR"}
+
+
+def test_indexing_opens_each_file_once(original_downloads, monkeypatch):
+    opened, real_open = Counter(), open
+    paths = [path for path in files_under(original_downloads) if path.endswith(".dcm")]
+    monkeypatch.setattr(
+        builtins, "open", lambda path, *rest: opened.update([path]) or real_open(path, *rest)
+    )
+    index_files(paths)
+    assert opened == Counter(paths)
+
+
+@pytest.mark.parametrize(
+    ("stored", "tags", "is_padding"),
+    [
+        (np.int16(-2000), {}, True),
+        (np.int16(-476), {0x00280120: ("SS", -476)}, True),
+        (np.int16(-476), {0x00280120: ("US", 65060)}, True),
+        (np.uint16(63536), {0x00280120: ("US", 63536)}, True),
+        (np.int16(-300), {0x00280120: ("SS", -400), 0x00280121: ("SS", -200)}, True),
+        (np.uint16(0), {0x00280120: ("US", 0)}, False),  # -1024 HU is also the air in the lungs
+    ],
+)
+def test_padding(tmp_path, stored, tags, is_padding):
+    elements = {tag: pydicom.DataElement(tag, *value) for tag, value in tags.items()}
+    path = dicom(tmp_path / "a", np.array([[stored, 1024]], stored.dtype), extra=elements)
+    assert np.isnan(read_hounsfield(path)).tolist() == [[is_padding, False]]
+
+
+@pytest.mark.parametrize("tags", [{"Rows": 60000, "Columns": 60000}, {"NumberOfFrames": 10**6}])
+def test_oversized_dimensions_are_refused(tmp_path, tags):
+    with pytest.raises(InputError, match="limit of one frame of 4096"):
+        read_hounsfield(dicom(tmp_path / "a", STORED, **tags))

@@ -1,13 +1,10 @@
-import csv
-import io
-
-import openpyxl
 import pandas as pd
 import pytest
 
 from lidc_cad.errors import InputError
 from lidc_cad.sources.diagnosis_sheet import read_diagnoses
 from lidc_cad.sources.patient_list import read_patient_list
+from tests.builders import sheet
 from tests.running import SHEET
 
 HEADER = [
@@ -39,20 +36,7 @@ LAYOUTS = {
     "reversed": lambda rows: [row[::-1] for row in rows],
     "repeated": lambda rows: rows + rows,
 }
-FORMATS = [".xlsx", ",utf-8", ";utf-8-sig", "\tutf-16", ";cp1252"]
-
-
-def save(folder, rows, form=",utf-8"):
-    if form == ".xlsx":
-        book = openpyxl.Workbook()
-        for row in rows:
-            book.active.append(row)
-        book.save(folder / "sheet.xlsx")
-        return folder / "sheet.xlsx"
-    text = io.StringIO()
-    csv.writer(text, delimiter=form[0]).writerows(rows)
-    (folder / "sheet.csv").write_bytes(text.getvalue().encode(form[1:]))
-    return folder / "sheet.csv"
+FORMATS = [".xls", ".xlsx", ",utf-8", ";utf-8-sig", "\tutf-16", ";cp1252"]
 
 
 def test_tcia_sheet_and_its_csv_copy_agree(shared):
@@ -65,7 +49,7 @@ def test_tcia_sheet_and_its_csv_copy_agree(shared):
 @pytest.mark.parametrize("layout", LAYOUTS)
 def test_diagnoses_however_saved(tmp_path, layout, form):
     assert (
-        read_diagnoses(save(tmp_path, LAYOUTS[layout](ROWS), form)).to_numpy().tolist() == EXPECTED
+        read_diagnoses(sheet(tmp_path, LAYOUTS[layout](ROWS), form)).to_numpy().tolist() == EXPECTED
     )
 
 
@@ -82,7 +66,7 @@ def test_diagnoses_however_saved(tmp_path, layout, form):
 )
 def test_a_bad_diagnosis_sheet_is_explained(tmp_path, rows, message):
     with pytest.raises(InputError, match=rf"sheet\.csv.*{message}"):
-        read_diagnoses(save(tmp_path, rows))
+        read_diagnoses(sheet(tmp_path, rows))
 
 
 @pytest.mark.parametrize("form", FORMATS)
@@ -96,10 +80,16 @@ def test_a_bad_diagnosis_sheet_is_explained(tmp_path, rows, message):
     ],
 )
 def test_patient_lists_however_saved(tmp_path, rows, layout, form):
-    path = save(tmp_path, LAYOUTS[layout](rows), form)
+    path = sheet(tmp_path, LAYOUTS[layout](rows), form)
     assert read_patient_list(path) == ["LIDC-IDRI-0003", "LIDC-IDRI-0012"]
 
 
 def test_untitled_columns_of_numbers_are_ambiguous(tmp_path):
     with pytest.raises(InputError, match="several columns"):
-        read_patient_list(save(tmp_path, [[12, 61], [3, 70]]))
+        read_patient_list(sheet(tmp_path, [[12, 61], [3, 70]]))
+
+
+def test_a_misspelt_id_in_a_bare_list_is_kept_so_that_it_is_refused(tmp_path):
+    rows = [["Cohort of 2024"], ["LIDC-IDRI-0003", "seen 2x"], ["LDIC-IDRI-0004"], ["5"]]
+    expected = ["LDIC-IDRI-0004", "LIDC-IDRI-0003", "LIDC-IDRI-0005"]
+    assert read_patient_list(sheet(tmp_path, rows)) == expected

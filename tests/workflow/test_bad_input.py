@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from filelock import FileLock
 
 from tests.builders import annotation, box, dicom, xml
 from tests.running import snakemake
@@ -73,3 +74,9 @@ def test_a_cohort_that_cannot_be_used(tmp_path, experiment, message):
     config = {"experiments": {"mine": experiment}}
     assert message in snakemake(tmp_path, config, "results/mine/predictions.csv", fails=True)
     assert not (tmp_path / "results/mine/predictions.csv").exists()
+
+
+def test_two_runs_never_share_a_results_folder(tmp_path):
+    with FileLock(tmp_path / "results/.work/lock"):
+        assert "another run is writing to results" in snakemake(tmp_path, {"seed": 1}, fails=True)
+    assert not (tmp_path / "results/data").exists()

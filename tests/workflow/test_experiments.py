@@ -1,8 +1,10 @@
 """Adding and editing experiments, one step after another in one results folder."""
 
+import shutil
+
 import pandas as pd
 
-from tests.running import snakemake, times
+from tests.running import quick_config, snakemake, times
 
 PATIENTS = [f"LIDC-IDRI-{number:04}" for number in range(1, 61)]
 
@@ -66,8 +68,26 @@ def test_experiments_rerun_only_what_changed(tmp_path):
     assert not changed & {"cohort.csv", "figure2_outlines.png", "figure3_tree.png"}
     assert times(results / "data") | times(results / "first") == untouched
 
+    second["folds"] = 500
+    snakemake(
+        tmp_path,
+        {"results": results, "experiments": {"second": second}, "run": ["second"]},
+        fails=True,
+    )
+
     (tmp_path / "patients.csv").write_text("\n".join(PATIENTS[:30]))
     first["rating"] = "spiculation"
     run("first")
     assert pd.read_csv(results / "first/cohort.csv")["patient_id"].max() <= PATIENTS[29]
     assert not list(results.glob("first/*/*[567]_*")), "the diagnosis results no longer apply"
+    assert set(pd.read_csv(results / "comparison.csv")["experiment"]) == {"first"}, (
+        "second is unfinished"
+    )
+
+
+def test_results_that_snakemake_has_no_record_of_are_not_trusted(bundled_run, tmp_path):
+    shutil.copytree(bundled_run / "results", tmp_path / "results")
+    assert "Nothing to be done" in snakemake(bundled_run, quick_config(run=[]), "--dry-run")
+    assert "evaluate" in snakemake(tmp_path, quick_config(seed=1), "--dry-run")
+    respelt = quick_config(seed=1, results=bundled_run / "results")
+    assert "evaluate" in snakemake(bundled_run, respelt, "--dry-run")

@@ -15,7 +15,7 @@ if {"annotations", "images", "diagnosis"} <= SETTINGS.input_paths.keys():
         params:
             stage=stage("build_bundle"),
             sheet=text(SETTINGS.diagnosis),
-            when_contents=CONTENTS["diagnosis"],
+            when_contents=contents("diagnosis"),
         threads: 1
         log:
             f"{LOGS}/bundle.log",

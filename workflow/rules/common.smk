@@ -1,30 +1,35 @@
 """The checked settings, the folders, and the helpers that the rules share."""
 
 import sys
-import time
+from contextlib import contextmanager
 
 from lidc_cad.errors import InputError
 from lidc_cad.settings import CohortSettings, load_settings
-from lidc_cad.sources.folders import file_checksum, listing_fingerprint
+from lidc_cad.sources.config_files import check_unique_keys
+from lidc_cad.sources.folders import file_checksum
 from lidc_cad.stages.code_version import PACKAGE, code_version
 
-try:
-    SETTINGS = load_settings(config)
-    # What each source holds now. As a param, it reruns a stage when a file is added or changed.
-    BUNDLE = listing_fingerprint(PACKAGE / "bundle")
-    CONTENTS = {key: listing_fingerprint(path) for key, path in SETTINGS.input_paths.items()}
-except InputError as error:
-    sys.exit(f"lidc-cad: ERROR in the config:\n{error}")
 
-STARTED = time.time()
+@contextmanager
+def stopping_on_bad_input():
+    try:
+        yield
+    except InputError as error:
+        sys.exit(f"lidc-cad: ERROR in the config:\n{error}")
+
+
+with stopping_on_bad_input():
+    for path in map(Path, workflow.configfiles):
+        if path.suffix != ".json":
+            check_unique_keys(path)
+    SETTINGS = load_settings(config)
+
 RESULTS = SETTINGS.results
 DATA = f"{RESULTS}/data"
 WORK = f"{RESULTS}/.work"
 LOGS = f"{RESULTS}/logs"
 EXPERIMENT = f"{RESULTS}/{{experiment}}"
 
-HAS_IMAGES = SETTINGS.images != "bundled"
-SLICES = [f"{WORK}/slices.csv"] if HAS_IMAGES else []
 FEATURES = {
     "with_outline": f"{DATA}/features.csv",
     "inside_outline": f"{DATA}/features_inside_outline.csv",
@@ -40,7 +45,7 @@ wildcard_constraints:
 
 def stage(name):
     """Name a rule's module in lidc_cad.stages. Editing its code changes this param."""
-    return {"name": name, "code": code_version(name)}
+    return {"name": name, "code": code_version(name), "results": RESULTS}
 
 
 def text(value):
@@ -65,6 +70,18 @@ def experiment(wildcards):
 def experiment_settings(*keys):
     """Pass only the settings that a stage reads, so that editing another does not rerun it."""
     return lambda wildcards: experiment(wildcards).model_dump(include=set(keys) or None)
+
+
+def cohort_contents(name):
+    key = f"experiments.{name}.cohort"
+    return contents(key) if key in SETTINGS.input_paths else ""
+
+
+def distinct_cohorts():
+    """Give what decides which slices are needed, so that other edits download nothing."""
+    chosen = (SETTINGS.experiments[name] for name in SETTINGS.selected)
+    cohorts = (each.model_dump(include=set(CohortSettings.model_fields)) for each in chosen)
+    return [cohort for _, cohort in sorted({repr(cohort): cohort for cohort in cohorts}.items())]
 
 
 def experiment_features(wildcards):
@@ -99,21 +116,3 @@ def earlier_summaries(wildcards):
     summaries = (path.with_name("summary.csv") for path in found)
     others = (path for path in summaries if path.parent.name not in SETTINGS.selected)
     return {path.as_posix(): file_checksum(path) for path in others if path.exists()}
-
-
-def announce_route():
-    images = f"measured on {SETTINGS.images}" if HAS_IMAGES else "bundled (no images are read)"
-    logger.info(
-        f"Annotations: {SETTINGS.annotations}. Features: {images}. Diagnosis: {SETTINGS.diagnosis}."
-    )
-    if "paper" in SETTINGS.selected and not SETTINGS.experiments["paper"].is_auditable:
-        logger.info("No audit: it needs `paper` to predict malignancy with tdt and bdt.")
-
-
-def repeat_errors():
-    """End the output with the cause, which Snakemake's own report would scroll away."""
-    for path in sorted(Path(LOGS).rglob("*.log")):
-        if path.stat().st_mtime >= STARTED:
-            for line in path.read_text(encoding="utf-8").splitlines():
-                if ": ERROR: " in line:
-                    print(line, file=sys.stderr)

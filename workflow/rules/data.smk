@@ -24,7 +24,6 @@ rule record_data:
     input:
         left_out=[
             rules.group_nodules.output.exclusions,
-            *([rules.index_images.output.exclusions] if HAS_IMAGES else []),
             rules.features.output.exclusions,
             rules.match_diagnoses.output.exclusions,
         ],
@@ -51,6 +50,10 @@ rule record_data:
 rule data:
     """Stop after the tables and figures in data/."""
     input:
+        CLAIM,
+        downloaded("annotations"),
+        downloaded("diagnosis"),
+        INDEX,
         rules.group_nodules.output,
         rules.match_diagnoses.output,
         rules.features.output,

@@ -28,7 +28,7 @@ rule select_cohort:
     params:
         stage=stage("select_cohort"),
         settings=experiment_settings(*CohortSettings.model_fields),
-        when_contents=lambda job: CONTENTS.get(f"experiments.{job.experiment}.cohort", ""),
+        when_contents=lambda job: cohort_contents(job.experiment),
     threads: 1
     log:
         f"{LOGS}/{{experiment}}/select_cohort.log",

@@ -1,7 +1,9 @@
 rule group_nodules:
     """Read the annotations and group them into nodules."""
     input:
-        slices=SLICES,
+        slices=[] if FROM_IDC else INDEX,
+        when_downloaded=downloaded("annotations"),
+        when_claimed=CLAIM,
     output:
         scans=f"{DATA}/scans.csv",
         annotations=f"{DATA}/annotations.csv",
@@ -11,8 +13,8 @@ rule group_nodules:
         checksum=f"{WORK}/annotations.json",
     params:
         stage=stage("group_nodules"),
-        source=text(SETTINGS.annotations),
-        when_contents=CONTENTS.get("annotations", BUNDLE),
+        source=text(source("annotations")),
+        when_contents=contents("annotations"),
     threads: 1
     log:
         f"{LOGS}/group_nodules.log",
@@ -26,14 +28,15 @@ rule match_diagnoses:
     """Match each diagnosis to a nodule, where only one can be meant."""
     input:
         nodules=f"{DATA}/nodules.csv",
+        when_downloaded=downloaded("diagnosis"),
     output:
         diagnoses=f"{DATA}/diagnoses.csv",
         exclusions=f"{WORK}/diagnosis.exclusions.csv",
         checksum=f"{WORK}/diagnosis.json",
     params:
         stage=stage("match_diagnoses"),
-        source=text(SETTINGS.diagnosis),
-        when_contents=CONTENTS.get("diagnosis", BUNDLE),
+        source=text(source("diagnosis")),
+        when_contents=contents("diagnosis"),
     threads: 1
     log:
         f"{LOGS}/match_diagnoses.log",

@@ -1,7 +1,23 @@
+rule claim_results:
+    """Tie the results folder to Snakemake's records; see `claim`."""
+    output:
+        claim=CLAIM,
+    params:
+        stage=stage("claim_results"),
+    threads: 1
+    log:
+        f"{LOGS}/claim_results.log",
+    conda:
+        ENVIRONMENT
+    script:
+        STAGE
+
+
 rule record_experiment:
     """Finish an experiment's folder with its settings, versions and checksums."""
     input:
         data_provenance=rules.record_data.output.provenance,
+        data=[f"{DATA}/annotations.csv", f"{DATA}/features.csv"],
         cohort=rules.select_cohort.output.cohort,
         scores=rules.report_scores.output.scores,
         when_reported=lambda job: reports(job.experiment),

@@ -5,7 +5,7 @@ rule describe_cohort:
         votes=rules.select_cohort.output.votes,
         flow=rules.select_cohort.output.flow,
         contours=rules.group_nodules.output.contours,
-        slices=SLICES,
+        slices=USED_SLICES,
     output:
         flow_table=table(f"{EXPERIMENT}/tables/cohort_flow"),
         flow_figure=figure(f"{EXPERIMENT}/figures/cohort_flow"),
@@ -85,7 +85,7 @@ rule report_diagnosis:
         nodules=f"{DATA}/nodules.csv",
         diagnoses=f"{DATA}/diagnoses.csv",
         contours=rules.group_nodules.output.contours,
-        slices=SLICES,
+        slices=USED_SLICES,
     output:
         predictions=f"{EXPERIMENT}/predictions_diagnosed.csv",
         table3=table(f"{EXPERIMENT}/tables/table3_classes"),

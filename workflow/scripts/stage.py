@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from lidc_cad.stages.runner import run_stage
+from lidc_cad.stages.runner import reopen, run_stage
 
 if __name__ == "__main__":
     job = snakemake  # noqa: F821  (Snakemake defines it)
@@ -13,5 +13,8 @@ if __name__ == "__main__":
     arguments = {**files, **job.params}
     # Names that start with "when_" only tell Snakemake when to run the job.
     arguments = {name: value for name, value in arguments.items() if not name.startswith("when_")}
-    stage = arguments.pop("stage")["name"]
-    run_stage(stage, arguments, job.threads, Path(job.log[0]), " ".join(job.wildcards))
+    stage = arguments.pop("stage")
+    if experiment := job.wildcards.get("experiment"):
+        reopen(Path(stage["results"], experiment))
+    subject = " ".join(value for value in job.wildcards if value != "1-of-1")
+    run_stage(stage["name"], arguments, job.threads, Path(job.log[0]), subject)

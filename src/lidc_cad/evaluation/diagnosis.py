@@ -8,7 +8,7 @@ import pandas as pd
 from lidc_cad.errors import InputError
 from lidc_cad.evaluation.cases import Study, feature_matrix
 from lidc_cad.evaluation.contestants import Fitted, fit
-from lidc_cad.nodules.diagnosis import CLASS_OF_RATING
+from lidc_cad.nodules.diagnosis import CLASS_OF_RATING, CLASSES
 from lidc_cad.nodules.labels import modal_rating
 from lidc_cad.ratings import share_columns
 from lidc_cad.settings import Model
@@ -44,4 +44,6 @@ def predict_diagnosed(
 
 
 def _classes(shares: np.ndarray) -> list[str]:
-    return [CLASS_OF_RATING[rating] for rating in modal_rating(shares)]
+    """Add up each class's ratings first: votes of 1, 3, 4 and 5 lean malignant."""
+    members = np.equal.outer(np.array(list(CLASS_OF_RATING.values())), np.array(CLASSES))
+    return [CLASSES[mode - 1] for mode in modal_rating(shares @ members)]

@@ -24,8 +24,9 @@ def assign_folds(
     held_out = max(round(validation * len(line)), 1) if validation else 0
     if len(line) - held_out < folds:
         raise InputError(
-            f"{folds} folds and a validation share of {validation:g} need more than the cohort's "
-            f"{len(line)} patients or nodules. Widen the cohort, or lower `folds`."
+            f"{folds} folds and a validation share of {validation:g} need at least "
+            f"{folds + held_out} patients (or nodules, if split by nodule), but the cohort has "
+            f"{len(line)}. Widen the cohort, or lower `folds`."
         )
     # One from each of `held_out` equal stretches of the line.
     edges = np.linspace(0, len(line), held_out + 1).round().astype(int)

@@ -33,12 +33,13 @@ def features(region: Region) -> dict[str, float]:
 def _magnitudes(hu: np.ndarray, inside: np.ndarray, factors: np.ndarray) -> np.ndarray:
     """Give a (filters, pixels) array. Rows are filtered end to end, in loops that vectorise."""
     flat, width = hu.ravel(), hu.shape[1]
-    first = MARGIN * width + MARGIN
+    reach = factors.shape[2] // 2  # not MARGIN: numba's cache would miss an edit to another file
+    first = reach * width + reach
     span = len(flat) - 2 * first
     magnitudes = np.empty((len(factors), len(inside)))
     for index in range(len(factors)):
-        across_real = np.zeros(len(flat) - 2 * MARGIN)
-        across_imag = np.zeros(len(flat) - 2 * MARGIN)
+        across_real = np.zeros(len(flat) - 2 * reach)
+        across_imag = np.zeros(len(flat) - 2 * reach)
         real, imag = np.zeros(span), np.zeros(span)
         for tap, weight in enumerate(factors[index, 0]):
             if weight != 0:

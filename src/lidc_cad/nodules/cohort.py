@@ -9,6 +9,8 @@ from lidc_cad.errors import InputError
 from lidc_cad.nodules.labels import distributions, votes
 from lidc_cad.sources.records import Exclusion
 
+NO_PIXELS = "no pixels for the largest outline"
+
 
 class Cohort(NamedTuple):
     nodules: pd.DataFrame  # with the distribution of the chosen rating
@@ -37,7 +39,7 @@ def select_cohort(
         f"outlined by fewer readers than {min_readers}": nodules["n_readers"] >= min_readers,
         f"smaller than {min_size} x {min_size} pixels": inner_side >= min_size,
         f"no {rating} rating on the scale": nodules["nodule_id"].isin(labels.index),
-        "no pixels for the largest outline": nodules["annotation_id"].isin(measured),
+        NO_PIXELS: nodules["annotation_id"].isin(measured),
     }
 
     kept = nodules
@@ -50,7 +52,8 @@ def select_cohort(
         exclusions += [Exclusion(item, reason) for item in kept["nodule_id"][~passes[kept.index]]]
         if not passes[kept.index].any():
             raise InputError(
-                f"the cohort is empty: its last {len(kept)} nodules left as '{reason}'."
+                f"the cohort is empty. Its last {len(kept)} nodules were left out with the reason "
+                f"'{reason}'. Loosen `min_size` or `min_readers`, or try `cohort: all`."
             )
         kept = kept[passes[kept.index]]
         remaining = remaining[remaining["nodule_id"].isin(kept["nodule_id"])]
@@ -73,6 +76,15 @@ def select_cohort(
         pd.DataFrame(flow),
         exclusions,
     )
+
+
+def example_nodule(cohort: pd.DataFrame) -> pd.Series:
+    """Choose the nodule with most readers, then the most different ratings, then the largest."""
+    ranked = cohort.assign(
+        opinions=(cohort.filter(regex=r"^p\d$") > 0).sum(axis=1),
+        box=cohort["width"] * cohort["height"],
+    )
+    return ranked.sort_values(["n_readers", "opinions", "box"], kind="stable").iloc[-1]
 
 
 def _count(step: str, rows: pd.DataFrame, nodules: int, annotations: pd.DataFrame) -> dict:

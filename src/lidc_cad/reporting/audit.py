@@ -1,67 +1,31 @@
 """The reproduction audit: its tables, its figure and the page that joins them."""
 
 from collections.abc import Mapping
-from functools import partial
-from typing import Any
 
 import pandas as pd
 from matplotlib.figure import Figure
 
-from lidc_cad.evaluation.intervals import Bootstrap
 from lidc_cad.reporting import audit_tables, published
 from lidc_cad.reporting.style import BLUE, GREY, PAGE_WIDTH, RED, styled
-from lidc_cad.reporting.table import METRIC_NAMES, Table, markdown_text, with_interval
+from lidc_cad.reporting.table import LOSSES, METRIC_NAMES, Table, markdown_text, with_interval
 from lidc_cad.settings import Experiment
 
 
-def comparisons(
-    totals: pd.DataFrame,
-    by_split: Mapping[Any, pd.DataFrame],
-    by_mask: Mapping[str, pd.DataFrame],
-    seed: int,
-) -> dict[str, Table]:
-    """Make the paired comparisons. The mappings hold one run for each value of their setting."""
-    paired = partial(audit_tables.paired_table, bootstrap=Bootstrap(totals["patient_id"], seed))
-    held_out = totals[totals["subset"] != "training"]
-    cv = "subset == 'cv' and model != 'prior'"
-    prior = totals.query("subset == 'cv' and model == 'prior'")
-    trees = totals.query(f"{cv} and case == 'nodule'")
-    priors = pd.concat(prior.assign(model=model) for model in trees["model"].unique())
-    return {
-        "bdt_against_tdt": paired(
-            "The belief tree against the traditional tree",
-            {model: held_out[held_out["model"] == model] for model in ("tdt", "bdt")},
-            ["subset"],
-            note="Lower RPS is better.",
-        ),
-        "prior": paired(
-            "Each tree against the prior, in cross-validation",
-            {"prior": priors, "tree": trees},
-            ["model"],
-            note="The prior ignores the image and predicts the mean training label.",
-        ),
-        "split": paired(
-            "Split by nodule beside split by patient, in cross-validation",
-            {f"by_{unit}": by_split[unit].query(cv) for unit in ("nodule", "patient")},
-            ["model"],
-            note="Split by nodule, a tree can learn from the patient that it is tested on.",
-        ),
-        "mask": paired(
-            "The mask with and without the drawn line, in cross-validation",
-            {mask: by_mask[mask].query(cv) for mask in ("with_outline", "inside_outline")},
-            ["model"],
-            note="The paper's lab kept the line's pixels; LIDC's instructions put them outside.",
-        ),
-    }
-
-
-def page(tables: Mapping[str, Table], experiment: Experiment, figure_link: str) -> str:
+def page(
+    tables: Mapping[str, Table], experiment: Experiment, without_pixels: int, figure_link: str
+) -> str:
+    nodules = tables["counts"].data.set_index("count").loc["nodules"]
     as_published = Experiment(split="nodule").model_dump(exclude={"repeats"})
     changed = [key for key, value in as_published.items() if experiment.model_dump()[key] != value]
     parts = [
         "# Reproduction audit",
-        "This run beside Zinovev et al., J Digit Imaging 25:423, 2012.",
+        f"This run, on {nodules['ours']:,} nodules, beside Zinovev et al. (J Digit Imaging 25:423, "
+        f"2012), on {nodules['paper']}.",
         f"**These settings are not the paper's: {', '.join(changed)}.**" if changed else "",
+        f"**This is not the paper's cohort. Nodules left out for lack of pixels: "
+        f"{without_pixels}.** With fewer nodules, an interval holds a printed value more easily."
+        if without_pixels
+        else "",
         "\n".join(f"- {markdown_text(finding)}" for finding in _findings(tables)),
         f"![The paper's scores beside ours]({figure_link})",
         *(table.markdown().strip() for table in tables.values()),
@@ -103,7 +67,7 @@ def _findings(tables: Mapping[str, Table]) -> list[str]:
     def verdict(rows: pd.DataFrame, metric: str) -> str:
         row = rows[rows["metric"] == metric]
         low, high = row[["difference_low", "difference_high"]].iloc[0]
-        better = (high < 0) if metric == "rps" else (low > 0)
+        better = (high < 0) if metric in LOSSES else (low > 0)
         word = "no clear difference" if low <= 0 <= high else "better" if better else "worse"
         return f"{METRIC_NAMES[metric]} {with_interval(row, 'difference', True).iloc[0]}, {word}"
 

@@ -1,6 +1,8 @@
 """The tables of the reproduction audit. Every sentence about a result is derived from it."""
 
 from collections.abc import Iterable, Mapping
+from functools import partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -18,8 +20,6 @@ from lidc_cad.reporting.table import (
     with_interval,
 )
 
-_MAIN_METRICS = ("aucdt", "accuracy", "rps")
-
 
 def long_scores(scores: pd.DataFrame) -> pd.DataFrame:
     """Give a row for each subset, model and metric, with the score as `ours`."""
@@ -27,7 +27,7 @@ def long_scores(scores: pd.DataFrame) -> pd.DataFrame:
         scores[["subset", "model", *estimate_names(metric)]]
         .set_axis(["subset", "model", *estimate_names("ours")], axis=1)
         .assign(metric=metric)
-        for metric in _MAIN_METRICS
+        for metric in METRIC_NAMES
     ]
     return pd.concat(parts).dropna().sort_index(kind="stable")
 
@@ -62,13 +62,13 @@ def counts_table(counts: Mapping[str, int], diagnosed: pd.DataFrame) -> Table:
     data = pd.DataFrame(rows, columns=["count", "paper", "ours"])
     note = (
         "The paper's diagnosed nodules cannot be identified in TCIA's sheet. Ours are all that can "
-        "be matched in the whole collection, so Tables 5 to 7 describe different nodules."
+        "be matched and have pixels, whatever the cohort, so Tables 5 to 7 describe other nodules."
     )
     return Table("The paper's counts beside ours", data, data.rename(columns=str.capitalize), note)
 
 
 def training_table(scores: pd.DataFrame) -> Table:
-    rows = long_scores(scores).query("metric != 'rps' and model != 'prior'")
+    rows = long_scores(scores).query("metric in ('aucdt', 'accuracy') and model != 'prior'")
     data = rows.pivot_table("ours", ["model", "metric"], "subset", sort=False).reset_index()
     data = data.merge(published.TABLE_4.query("subset == 'cv'").drop(columns="subset"), how="left")
     columns = {**SUBSET_NAMES, "paper": 'paper\'s "training subset"'}
@@ -93,7 +93,48 @@ def ties_table(scores: pd.DataFrame) -> Table:
     return Table("Cross-validation accuracy under three rules for ties, %", data, shown, note)
 
 
-def paired_table(
+def comparisons(
+    totals: pd.DataFrame,
+    by_split: Mapping[Any, pd.DataFrame],
+    by_mask: Mapping[str, pd.DataFrame],
+    seed: int,
+) -> dict[str, Table]:
+    """Make the paired comparisons. The mappings hold one run for each value of their setting."""
+    paired = partial(_paired_table, bootstrap=Bootstrap(totals["patient_id"], seed))
+    held_out = totals[totals["subset"] != "training"]
+    cv = "subset == 'cv' and model != 'prior'"
+    prior = totals.query("subset == 'cv' and model == 'prior'")
+    trees = totals.query(f"{cv} and case == 'nodule'")
+    priors = pd.concat(prior.assign(model=model) for model in trees["model"].unique())
+    return {
+        "bdt_against_tdt": paired(
+            "The belief tree against the traditional tree",
+            {model: held_out[held_out["model"] == model] for model in ("tdt", "bdt")},
+            ["subset"],
+            note="Lower RPS and log loss are better.",
+        ),
+        "prior": paired(
+            "Each tree against the prior, in cross-validation",
+            {"prior": priors, "tree": trees},
+            ["model"],
+            note="The prior ignores the image and predicts the mean training label.",
+        ),
+        "split": paired(
+            "Split by nodule beside split by patient, in cross-validation",
+            {f"by_{unit}": by_split[unit].query(cv) for unit in ("nodule", "patient")},
+            ["model"],
+            note="Split by nodule, a tree can learn from the patient that it is tested on.",
+        ),
+        "mask": paired(
+            "The mask with and without the drawn line, in cross-validation",
+            {mask: by_mask[mask].query(cv) for mask in ("with_outline", "inside_outline")},
+            ["model"],
+            note="The paper's lab kept the line's pixels; LIDC's instructions put them outside.",
+        ),
+    }
+
+
+def _paired_table(
     caption: str,
     sides: Mapping[str, pd.DataFrame],
     keys: Iterable[str],
@@ -106,7 +147,7 @@ def paired_table(
     baselines = dict(iter(first.groupby(keys)))
     rows = []
     for key, totals in second.groupby(keys, sort=False):
-        for metric in _MAIN_METRICS if totals["case"].iloc[0] == "nodule" else ["accuracy"]:
+        for metric in METRIC_NAMES if totals["case"].iloc[0] == "nodule" else ["accuracy"]:
             gap, p = bootstrap.difference(totals, baselines[key], metric)
             rows.append(
                 {

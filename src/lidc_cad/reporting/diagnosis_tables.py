@@ -25,8 +25,9 @@ def classes_table(diagnosed: pd.DataFrame) -> Table:
     data = pd.DataFrame(rows)
     shown = data.rename(columns=lambda name: name.replace("_", " ").capitalize())
     note = (
-        f"The last three columns count the {len(diagnosed)} nodules with a diagnosis. The "
-        "radiologists' and the model's class is that of their most probable rating."
+        f"The last three columns count the {len(diagnosed)} nodules with a diagnosis, from the "
+        "whole collection and not just this experiment's cohort. The "
+        "radiologists' and the model's class is the one with the largest summed share."
     )
     return Table("Table 3. Ratings and diagnoses as three classes", data, shown, note)
 

@@ -17,15 +17,6 @@ LUNG_WINDOW = (-1350, 150)  # HU
 _MOST_SLICES = 6
 
 
-def example_nodule(cohort: pd.DataFrame) -> pd.Series:
-    """Choose the nodule with most readers, then the most different ratings, then the largest."""
-    ranked = cohort.assign(
-        opinions=(cohort.filter(regex=r"^p\d$") > 0).sum(axis=1),
-        box=cohort["width"] * cohort["height"],
-    )
-    return ranked.sort_values(["n_readers", "opinions", "box"], kind="stable").iloc[-1]
-
-
 def frame(axes: Axes, contours: Sequence[Contour]) -> None:
     """Show a square around these contours."""
     points = np.concatenate([contour.points for contour in contours])

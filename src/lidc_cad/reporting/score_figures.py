@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
+from lidc_cad.ratings import SCALES
 from lidc_cad.reporting.style import GREY, MODEL, PALETTE, READERS, rating_name, styled
 
 _LINES = ("-", "--", "-.")
@@ -19,10 +20,12 @@ def distributions_figure(
     figure = Figure(figsize=(4.6, 3.2))
     axes = figure.add_subplot()
     levels = np.arange(1, len(readers) + 1)
-    axes.fill_between(levels, readers, predicted, color=GREY, alpha=0.15, linewidth=0)
-    axes.plot(levels, readers, "o-", color=READERS, label="Radiologists", clip_on=False)
+    # Lines join ordered ratings only.
+    solid, dashed = ("-", "--") if SCALES[rating].ordered else ("", "")
+    axes.fill_between(levels, readers, predicted, color=GREY, alpha=0.15, lw=0, visible=bool(solid))
+    axes.plot(levels, readers, f"o{solid}", color=READERS, label="Radiologists", clip_on=False)
     label = f"Predicted by {model}, held out"
-    axes.plot(levels, predicted, "s--", color=MODEL, label=label, clip_on=False)
+    axes.plot(levels, predicted, f"s{dashed}", color=MODEL, label=label, ms=4, clip_on=False)
     axes.set(xticks=levels, ylim=(0, 1), ylabel="Probability", title=subject)
     axes.set_xlabel(f"{rating_name(rating)} rating")
     axes.legend()

@@ -35,9 +35,7 @@ def results_table(experiment: Experiment, scores: pd.DataFrame) -> Table:
     held_out = _held_out(scores)
     metrics = ["aucdt", "accuracy"]
     data = held_out[["model", "subset", *estimate_names(*metrics)]]
-    note = f"{_protocol(experiment)} {INTERVALS}"
-    if (held_out["case"] == "annotation").any():
-        note += " A model of annotations is scored against each reader's own rating."
+    note = f"{_protocol(experiment)} {INTERVALS}{_annotations_note(held_out)}"
     caption = f"Table 4. Held-out AuCdt and accuracy for {experiment.rating.replace('_', ' ')}, %"
     return Table(caption, data, _shown(held_out, metrics), note)
 
@@ -57,13 +55,25 @@ def proper_scores_table(scores: pd.DataFrame, calibration_errors: pd.Series) -> 
 
 
 def comparison_table(summaries: pd.DataFrame) -> Table:
-    shown = summaries[["experiment", "rating", "nodules", "split"]].rename(columns=str.capitalize)
+    """Show the settings that differ between experiments; the CSV has them all."""
+    settings = summaries.loc[:, "cohort":"data"]
+    differing = list(settings.columns[settings.nunique() > 1])
+    shown = summaries[["experiment", *differing, "nodules"]]
+    shown = shown.rename(columns=lambda name: name.replace("_", " ").capitalize())
+    shown = shown.astype(str).mask(summaries["experiment"].duplicated(), "", axis=0)
     shown = shown.join(_shown(summaries, ["aucdt", "accuracy", "rps"]).drop(columns="Subset"))
     note = (
-        f"Cross-validation scores of every finished experiment. {INTERVALS} Experiments on "
-        "different nodules or ratings are best judged against their own prior."
+        "Cross-validation scores of every finished experiment, with the settings that differ. "
+        f"{INTERVALS} Experiments on different nodules or ratings are best judged against their "
+        f"own prior.{_annotations_note(summaries)}"
     )
     return Table("All experiments", summaries, shown, note)
+
+
+def _annotations_note(scores: pd.DataFrame) -> str:
+    names = ", ".join(scores.loc[scores["case"] == "annotation", "model"].unique())
+    note = f" Scored against each reader's own rating, so not comparable with the rest: {names}."
+    return note if names else ""
 
 
 def _held_out(scores: pd.DataFrame) -> pd.DataFrame:

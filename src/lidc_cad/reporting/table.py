@@ -8,6 +8,7 @@ import pandas as pd
 from tabulate import tabulate
 
 METRIC_NAMES = {"aucdt": "AuCdt", "accuracy": "Accuracy", "rps": "RPS", "log_loss": "Log loss"}
+LOSSES = ("rps", "log_loss")  # lower is better; the other metrics are percentages
 SUBSET_NAMES = {"cv": "cross-validation", "validation": "validation", "training": "training data"}
 INTERVALS = "Brackets hold 95% intervals from resampling patients."
 
@@ -62,7 +63,7 @@ class Table(NamedTuple):
 
 def number(value: float, metric: str, signed: bool = False) -> str:
     """Write percentages to one decimal and other scores to three; a missing one as a dash."""
-    digits = 3 if metric in ("rps", "log_loss") else 1
+    digits = 3 if metric in LOSSES else 1
     return "-" if pd.isna(value) else f"{value:{'+' if signed else ''}z.{digits}f}"
 
 

@@ -54,7 +54,9 @@ def tree_figure(tree: Tree, feature_names: Sequence[str], model: str) -> Figure:
 
         bars = axes.inset_axes((x - 0.09, depth + 0.12, 0.18, 0.38), transform=axes.transData)
         levels = range(1, tree.counts.shape[1] + 1)
-        bars.bar_label(bars.bar(levels, tree.shares[node], color=MODEL), fmt="%.2f", fontsize=6)
+        bars.bar_label(
+            bars.bar(levels, tree.shares[node], color=MODEL), fmt="%.2f", fontsize=30 / len(levels)
+        )
         bars.set(xticks=levels, yticks=[], ylim=(0, 1.25 * tree.shares[:7].max()), facecolor="none")
         bars.tick_params(length=0, labelsize=6.5, pad=2)
         bars.spines["left"].set_visible(False)

@@ -25,14 +25,18 @@ def region_keys(annotations: pd.DataFrame, contours: Mapping[str, Iterable[Conto
 
 def features(keys: Sequence[str], mask: str) -> pd.DataFrame:
     """Give a row for each of `region_keys`, measured under one mask convention."""
-    with np.load(FOLDER / "features.npz") as stored:
-        table = pd.DataFrame(stored[mask].T, index=stored["keys"], columns=stored["names"])
+    table = all_features(mask)
     if unknown := sorted(set(keys) - set(table.index)):
         raise InputError(
             f"{len(unknown)} of the outlines, such as {unknown[0].partition('@')[0]}, are not "
-            "LIDC's own, so the bundle has no features for them. Set `images` to a DICOM folder."
+            "LIDC's own, so the bundle has no features for them. Set `images` to their scans."
         )
     return table.loc[list(keys)].reset_index(drop=True)
+
+
+def all_features(mask: str) -> pd.DataFrame:
+    with np.load(FOLDER / "features.npz") as stored:
+        return pd.DataFrame(stored[mask].T, index=stored["keys"], columns=stored["names"])
 
 
 def save_features(path: Path, keys: Sequence[str], by_mask: Mapping[str, pd.DataFrame]) -> None:

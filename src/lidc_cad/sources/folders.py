@@ -3,27 +3,33 @@
 import hashlib
 import os
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
 from lidc_cad.errors import InputError
 
 
 def files_under(root: Path) -> list[str]:
-    """List every file at any depth, sorted. Links are followed, and each folder is seen once."""
-
-    def refuse(error: OSError) -> None:
-        raise InputError(f"{error.filename} cannot be listed: {error.strerror}.")
-
+    """List every file and broken link at any depth, sorted. Each linked folder is entered once."""
     found: list[str] = []
-    seen = set()
-    for folder, subfolders, names in os.walk(root, followlinks=True, onerror=refuse):
-        real = os.path.realpath(folder)
-        if real in seen:
-            subfolders.clear()
-            continue
-        seen.add(real)
-        subfolders.sort()
-        found += (f"{folder}{os.sep}{name}" for name in names)
+    folders, seen = [str(root)], set()
+    for folder in folders:
+        try:
+            status = os.stat(folder)  # noqa: PTH116  (a Path for each of 250,000 names is slow)
+            if (identity := (status.st_dev, status.st_ino or folder)) in seen:
+                continue
+            seen.add(identity)
+            with os.scandir(folder) as listing:
+                entries = sorted(listing, key=lambda entry: entry.name)
+        except OSError as error:
+            raise InputError(f"{folder} cannot be listed: {error.strerror}.") from error
+        for entry in entries:
+            if entry.is_symlink() and not Path(entry.path).exists():
+                found.append(entry.path)
+            elif entry.is_dir():
+                folders.append(entry.path)
+            elif entry.is_file():  # not a pipe or device, which would never end
+                found.append(entry.path)
     return sorted(found)
 
 
@@ -37,13 +43,19 @@ def combined_checksum(checksums: Iterable[str]) -> str:
     return hashlib.sha256("\n".join(sorted(set(checksums))).encode()).hexdigest()
 
 
-def listing_fingerprint(path: Path) -> str:
-    """Digest names, sizes and times, so that a change is seen without reading any file."""
+def listing_fingerprint(path: Path, ending: str = "") -> str:
+    """Digest names, sizes and times, so that a change is seen without reading any file.
+
+    In a folder, only the files with this `ending` count.
+    """
     digest = hashlib.sha256()
-    for name in files_under(path) if path.is_dir() else [str(path)]:
-        try:
-            status = os.stat(name)  # noqa: PTH116  (a Path for each of 250,000 files is slow)
-        except OSError:
-            continue  # a broken link, which its reader reports
-        digest.update(os.fsencode(f"{name}\0{status.st_size}\0{status.st_mtime_ns}\0"))
+    names = (
+        (n for n in files_under(path) if n.lower().endswith(ending)) if path.is_dir() else [path]
+    )
+    for name in names:
+        with suppress(OSError):  # a broken link, which its reader reports
+            status = os.stat(name)  # noqa: PTH116
+            # Unlike the time of modification, `st_ctime` is new even if a copy kept its date.
+            times = status.st_mtime_ns, status.st_ctime_ns
+            digest.update(os.fsencode(f"{name}\0{status.st_size}\0{times}\0"))
     return digest.hexdigest()

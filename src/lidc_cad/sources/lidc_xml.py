@@ -22,6 +22,10 @@ from lidc_cad.sources.records import (
 )
 from lidc_cad.sources.xml_files import xml_documents
 
+# Bounds on the work that one file can ask for. LIDC's most are 49 outlines and 732,000 pixels.
+MAX_OUTLINES = 1000
+MAX_MASK_PIXELS = 20_000_000
+
 _NAMESPACE = "http://www.nih.gov"
 _NIH = f"{{{_NAMESPACE}}}"
 _PARSER = etree.XMLParser(resolve_entities=False, remove_blank_text=True, remove_comments=True)
@@ -92,10 +96,12 @@ def _parse(path: str, content: bytes) -> _Document | None:
         root = etree.fromstring(content, _PARSER)
     except etree.XMLSyntaxError as error:
         raise InputError(
-            f"{path} is truncated or is not well-formed XML ({error.msg}). Replace or remove it."
+            f"{path} is truncated or is not sound XML ({error.msg}). Replace or remove it."
         ) from error
     if root.tag != f"{_NIH}LidcReadMessage":
         return None
+    if root.getroottree().docinfo.doctype:
+        raise InputError(f"{path} has a DOCTYPE, which could define entities. LIDC's XML has none.")
 
     annotations: list[Annotation] = []
     exclusions: list[Exclusion] = []
@@ -109,10 +115,24 @@ def _parse(path: str, content: bytes) -> _Document | None:
     except (ValueError, OverflowError) as error:
         place = f"{path}, in the element at line {element.sourceline}"
         raise InputError(f"{place}: {error}.") from error
+    _check_outlines(path, annotations)
+    return _Document(path, series_uid, annotations, exclusions, hashlib.sha256(content).hexdigest())
+
+
+def _check_outlines(path: str, annotations: list[Annotation]) -> None:
     for name, count in Counter(a.xml_nodule_id for a in annotations).items():
         if count > 1:
             raise InputError(f"{path}: {count} outlines share the noduleID {name!r}.")
-    return _Document(path, series_uid, annotations, exclusions, hashlib.sha256(content).hexdigest())
+    pixels = 0
+    for annotation in annotations:
+        points = np.concatenate([contour.points for contour in annotation.contours])
+        height, width = (np.ptp(points, axis=0) + 1).tolist()
+        pixels += height * width * len(annotation.contours)
+    if len(annotations) > MAX_OUTLINES or pixels > MAX_MASK_PIXELS:
+        raise InputError(
+            f"{path} is past the limit of {MAX_OUTLINES:,} outlines a scan, or of "
+            f"{MAX_MASK_PIXELS:,} pixels in their masks."
+        )
 
 
 def _annotation(
@@ -141,6 +161,8 @@ def _annotation(
         if len(contour.points) <= 1
     ]
     ratings = {rating: int(text) for rating, text in texts.items()}
+    if max(map(abs, ratings.values())) > 99:
+        raise ValueError("a rating has more than two digits")
     return Annotation(series_uid, name, reader, ratings, lines)
 
 

@@ -10,6 +10,15 @@ import numpy as np
 # Eight times the side of a LIDC slice; bounds the memory that one outline or image can claim.
 MAX_IMAGE_SIDE = 4096
 
+# Scanners fill the corners outside their field with -2000 HU or less; noise in LIDC stays above.
+PADDING_BELOW = -1800
+
+# In mm. Covers positions rounded to one decimal; LIDC's closest slices are 0.45 apart.
+POSITION_TOLERANCE = 0.06
+
+# The kinds of `Slice`. A prone volume lies half a turn from the pixels that readers drew on.
+DICOM, VOLUME, PRONE_VOLUME = "dicom", "volume", "prone volume"
+
 
 class Contour(NamedTuple):
     """One closed line on one slice. `points` is an (n, 2) int16 array of rows and columns."""
@@ -36,13 +45,14 @@ class Annotation:
 
 
 class Slice(NamedTuple):
-    """Where one CT slice is stored."""
+    """Where one CT slice is stored. A volume has one entry for all its slices."""
 
     path: str
     patient_id: str
     series_uid: str
     slice_uid: str
     z: float
+    kind: str = DICOM
 
 
 class Exclusion(NamedTuple):

@@ -3,29 +3,47 @@
 import csv
 import io
 import re
+import warnings
+import zipfile
+from collections.abc import Iterable, Iterator
+from contextlib import closing
 from pathlib import Path
 
 import charset_normalizer
-from python_calamine import CalamineError, CalamineWorkbook
 
 from lidc_cad.errors import InputError
 
-MAX_SHEET_BYTES = 8 * 2**20  # TCIA's diagnosis sheet has 45 kB
-_WORKBOOKS = (".xls", ".xlsx", ".xlsm", ".ods")
+# TCIA's diagnosis sheet has 45 kB and 2,212 cells.
+MAX_SHEET_BYTES = 8 * 2**20
+MAX_UNZIPPED_BYTES = 64 * 2**20
+MAX_CELLS = 2_000_000
 
 Rows = list[tuple[int, list[str]]]
+_Grid = Iterable[Iterable[object]]
 
 
 def read_sheets(path: Path) -> list[Rows]:
     """Give each sheet's rows that are not empty, with their numbers and their cells stripped."""
+    reader = {".xls": _xls, ".xlsx": _xlsx}.get(path.suffix.lower(), _delimited)
+    sheets: list[Rows] = []
+    cells = 0
     try:
         if path.stat().st_size > MAX_SHEET_BYTES:
-            raise InputError(f"{path} is larger than the limit of 8 MB for a sheet.")
-        grids = _workbook(path) if path.suffix.lower() in _WORKBOOKS else [_delimited(path)]
-    except (OSError, CalamineError, csv.Error) as error:
-        raise InputError(f"{path} cannot be read as a sheet ({error}).") from error
-    stripped = ([[_cell(value) for value in row] for row in grid] for grid in grids)
-    return [[(n, row) for n, row in enumerate(grid, start=1) if any(row)] for grid in stripped]
+            raise ValueError("it is larger than the limit of 8 MB")
+        with warnings.catch_warnings(action="ignore"):  # about styles, which are not read
+            for grid in reader(path):
+                sheets.append([])
+                for number, values in enumerate(grid, start=1):
+                    row = list(map(_cell, values))
+                    if (cells := cells + (len(row) or 1)) > MAX_CELLS:
+                        raise ValueError(f"it is past the limit of {MAX_CELLS:,} cells")
+                    if any(row):
+                        sheets[-1].append((number, row))
+    except Exception as error:  # the libraries raise a dozen unrelated types on damaged files
+        raise InputError(
+            f"{path} cannot be read as a sheet ({error}). Save it as .csv, .xls or .xlsx."
+        ) from error
+    return sheets
 
 
 def patient_id(text: str) -> str:
@@ -39,22 +57,39 @@ def patient_id(text: str) -> str:
     return f"LIDC-IDRI-{int(match[1]):04}" if match else text.strip()
 
 
-def _workbook(path: Path) -> list[list[list]]:
-    with CalamineWorkbook.from_path(path) as book:
-        sheets = (book.get_sheet_by_name(n, load_merged_cells=False) for n in book.sheet_names)
-        return [sheet.to_python(skip_empty_area=False) for sheet in sheets]
+def _xls(path: Path) -> Iterator[_Grid]:
+    import xlrd
+
+    with xlrd.open_workbook(path, logfile=io.StringIO(), ragged_rows=True) as book:
+        for sheet in book.sheets():
+            yield map(sheet.row_values, range(sheet.nrows))
 
 
-def _delimited(path: Path) -> list[list]:
+def _xlsx(path: Path) -> Iterator[_Grid]:
+    import openpyxl
+
+    with zipfile.ZipFile(path) as zipped:
+        if sum(entry.file_size for entry in zipped.infolist()) > MAX_UNZIPPED_BYTES:
+            raise ValueError("it unpacks to more than the limit of 64 MB")
+    with closing(openpyxl.load_workbook(path, read_only=True, data_only=True)) as book:
+        for sheet in book.worksheets:
+            sheet.reset_dimensions()  # some programs record them wrongly
+            yield sheet.iter_rows(values_only=True)
+
+
+def _delimited(path: Path) -> Iterator[_Grid]:
     decoded = charset_normalizer.from_path(path).best()
     if decoded is None:
-        raise InputError(f"{path} is not text. Save it as .csv, .xls or .xlsx.")
-    text = str(decoded)
-    # The separator is the one that splits most rows; csv.Sniffer is misled by a title.
-    readings = (list(csv.reader(io.StringIO(text, newline=""), delimiter=mark)) for mark in ",;\t|")
-    return max(readings, key=lambda rows: sum(len(row) - 1 for row in rows if row))
+        raise ValueError("it is not text")
+
+    def rows(separator: str) -> Iterator[list[str]]:
+        return csv.reader(io.StringIO(str(decoded), newline=""), delimiter=separator)
+
+    # The separator is the one that makes most cells; csv.Sniffer is misled by a title.
+    yield rows(max(",;\t|", key=lambda mark: sum(len(row) - 1 for row in rows(mark) if row)))
 
 
 def _cell(value: object) -> str:
-    whole = isinstance(value, float) and value.is_integer()
-    return f"{value:.0f}" if whole else str(value).strip()
+    if isinstance(value, float) and value.is_integer():
+        return f"{value:.0f}"
+    return "" if value is None else str(value).strip()

@@ -4,9 +4,9 @@ import lzma
 import tarfile
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
-from pathlib import Path, PurePath
+from pathlib import Path, PurePath, PureWindowsPath
 from typing import IO, cast
 
 from lidc_cad.errors import InputError
@@ -14,28 +14,23 @@ from lidc_cad.sources.folders import files_under
 
 # LIDC has 1,319 files and 170 MB in all; the largest file has 2 MB.
 MAX_FILE_BYTES = 32 * 2**20
-MAX_TOTAL_BYTES = 2 * 2**30
+MAX_TOTAL_BYTES = 2**30
+MAX_FILES = 50_000
 
 _DAMAGE = (OSError, EOFError, tarfile.TarError, zipfile.BadZipFile, zlib.error, lzma.LZMAError)
+_UNSUPPORTED = (RuntimeError, UnicodeError)  # a zip with a password, or an unknown method or name
 _Opener = Callable[[], IO[bytes]]
 _Member = tuple[str, int, _Opener]
 
 
 def xml_documents(source: Path) -> Iterator[tuple[str, bytes]]:
     """Yield the path and content of each XML file in a folder, a zip, a tar or a single file."""
-    total = 0
     try:
         for name, size, open_member in _members(source):
-            total += size
-            if total > MAX_TOTAL_BYTES:
-                raise InputError(f"{source} holds more than the limit of 2 GB.")
-            if not _is_xml(name):
-                continue
-            if size > MAX_FILE_BYTES:
-                raise InputError(f"{name} is larger than the limit of 32 MB for an XML file.")
-            with open_member() as file:
-                yield name, file.read(size)
-    except _DAMAGE as error:
+            if _is_xml(name):
+                with open_member() as file:
+                    yield name, file.read(size)
+    except (*_DAMAGE, *_UNSUPPORTED) as error:
         raise InputError(f"{source} cannot be read ({error}). Download it again.") from error
 
 
@@ -45,18 +40,46 @@ def _is_xml(name: str) -> bool:
 
 
 def _members(source: Path) -> Iterator[_Member]:
+    """Folders and zips are checked whole before any file is read; a tar, as it streams past."""
     if source.is_dir() or _is_xml(source.name):
         names = files_under(source) if source.is_dir() else [str(source)]
-        for path in map(Path, filter(_is_xml, names)):
-            yield str(path), path.stat().st_size, cast(_Opener, partial(path.open, "rb"))
+        paths = map(Path, filter(_is_xml, names))
+        files = ((str(p), p.stat().st_size, cast(_Opener, partial(p.open, "rb"))) for p in paths)
+        yield from list(_within_limits(source, files))
     elif zipfile.is_zipfile(source):
         with zipfile.ZipFile(source) as zipped:
-            for entry in zipped.infolist():
-                yield f"{source}/{entry.filename}", entry.file_size, partial(zipped.open, entry)
+            entries = (
+                (_inside(source, entry.filename), entry.file_size, partial(zipped.open, entry))
+                for entry in zipped.infolist()
+            )
+            yield from list(_within_limits(source, entries))
     elif tarfile.is_tarfile(source):
         with tarfile.open(source) as tar:
-            for member in filter(tarfile.TarInfo.isfile, tar):
-                opener = cast(_Opener, partial(tar.extractfile, member))
-                yield f"{source}/{member.name}", member.size, opener
+            yield from _within_limits(source, (_tar_member(source, tar, each) for each in tar))
     else:
         raise InputError(f"{source} is not a folder, an XML file or a whole zip or tar archive.")
+
+
+def _tar_member(source: Path, tar: tarfile.TarFile, member: tarfile.TarInfo) -> _Member:
+    if not (member.isfile() or member.isdir()):
+        raise InputError(f"{source} holds {member.name!r}, which is a link or device, not a file.")
+    name = _inside(source, member.name) + "/" * member.isdir()
+    return name, member.size, cast(_Opener, partial(tar.extractfile, member))
+
+
+def _inside(archive: Path, name: str) -> str:
+    path = PureWindowsPath(name)  # which knows both kinds of slash, and drive letters
+    if path.anchor or ".." in path.parts:
+        raise InputError(f"{archive} holds {name!r}, which points outside the archive's folder.")
+    return f"{archive}/{name}"
+
+
+def _within_limits(source: Path, members: Iterable[_Member]) -> Iterator[_Member]:
+    total = 0
+    for count, (name, size, opener) in enumerate(members, start=1):
+        total += size
+        if size > MAX_FILE_BYTES and _is_xml(name):
+            raise InputError(f"{name} is larger than the limit of 32 MB for an XML file.")
+        if total > MAX_TOTAL_BYTES or count > MAX_FILES:
+            raise InputError(f"{source} holds more than the limit of 1 GB or {MAX_FILES:,} files.")
+        yield name, size, opener

@@ -4,8 +4,9 @@ from pathlib import Path
 
 from lidc_cad.errors import InputError
 from lidc_cad.sources import bundle
+from lidc_cad.sources.atomic import replacing
 from lidc_cad.sources.diagnosis_sheet import read_diagnoses
-from lidc_cad.stages.files import read_csv, replacing, write_csv
+from lidc_cad.stages.files import read_csv, write_csv
 from lidc_cad.stages.stores import read_contours
 
 
@@ -14,19 +15,15 @@ def run(
     sheet: str,
     annotations: Path,
     contours: Path,
-    with_outline: Path,
-    inside_outline: Path,
     exclusions: Path,
     packed_annotations: Path,
     packed_features: Path,
     packed_omissions: Path,
     packed_diagnoses: Path,
+    **features: Path,
 ) -> None:
     table, drawn = read_csv(annotations), read_contours(contours)
-    by_mask = {
-        mask: read_csv(path).set_index("annotation_id")
-        for mask, path in (("with_outline", with_outline), ("inside_outline", inside_outline))
-    }
+    by_mask = {mask: read_csv(path).set_index("annotation_id") for mask, path in features.items()}
     if list(by_mask["with_outline"].index) != list(table["annotation_id"]):
         raise InputError(
             "the bundle needs the slices of every annotation; see data/exclusions.csv."

@@ -8,9 +8,9 @@ from matplotlib.figure import Figure
 from lidc_cad.errors import InputError
 from lidc_cad.reporting import style
 from lidc_cad.reporting.outlines import Backdrop
+from lidc_cad.sources.atomic import replacing
+from lidc_cad.sources.images import ScanReader, by_series
 from lidc_cad.sources.records import Contour
-from lidc_cad.sources.slices import SliceFinder
-from lidc_cad.stages.files import replacing
 from lidc_cad.stages.stores import read_slices
 
 
@@ -21,11 +21,11 @@ def write_figure(figure: Figure, paths: list[Path]) -> None:
 
 
 def backdrop_from(slices: list[Path]) -> Backdrop:
-    finder = SliceFinder(read_slices(slices))
+    reader, stored = ScanReader(), by_series(read_slices(slices))
 
     def backdrop(series_uid: str, contour: Contour) -> np.ndarray | None:
         try:
-            return finder.read(series_uid, contour.slice_uid, contour.z).hu
+            return reader.read(stored[series_uid], contour.slice_uid, contour.z).hu
         except InputError:
             return None
 

@@ -1,13 +1,13 @@
 """Reading and writing the pipeline's own files. A file appears whole or not at all."""
 
 import json
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
+from lidc_cad.sources.atomic import replacing, write_bytes
 from lidc_cad.sources.records import Exclusion
 
 if TYPE_CHECKING:
@@ -15,24 +15,12 @@ if TYPE_CHECKING:
 
 # Columns that can hold a user's text: never parsed as numbers, never run as spreadsheet formulas.
 _TEXT = ["patient_id", "series_uid", "slice_uid", "xml_nodule_id", "path", "item", "reason"]
-_TEXT += ["experiment", "model", "cohort"]
+_TEXT += ["experiment", "model", "cohort", "pixel_checksum"]
 _FORMULA_START = r"'*[=+\-@\t\r]"
 
 
-@contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """Yield a hidden path to write to, and move it into place only if that succeeds."""
-    partial = path.with_name(f".partial-{path.name}")
-    try:
-        yield partial
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
-
-
 def write_text(text: str, path: Path) -> None:
-    with replacing(path) as partial:
-        partial.write_text(text, encoding="utf-8", newline="\n")
+    write_bytes(text.encode(errors="backslashreplace"), path)
 
 
 def write_json(content: Any, path: Path) -> None:
@@ -54,7 +42,7 @@ def write_csv(frame: pd.DataFrame, path: Path, float_format: str | None = None) 
             lineterminator="\n",
             float_format=float_format,
             compression=gzip,
-            errors="backslashreplace",
+            errors="surrogateescape",  # a path in another encoding must still open
         )
 
 
@@ -62,9 +50,11 @@ def read_csv(path: Path) -> pd.DataFrame:
     frame = pd.read_csv(
         path,
         dtype=dict.fromkeys(_TEXT, str),
-        converters={"z": float},  # positions are compared exactly, so no digit may be lost
+        # Positions are compared exactly, so no digit may be lost.
+        converters={"z": lambda text: float(text or "nan")},
         keep_default_na=False,
         na_values=[""],
+        encoding_errors="surrogateescape",
     ).fillna(dict.fromkeys(_TEXT, ""))
     return _replace_in_text(frame, f"^'({_FORMULA_START})", r"\1")
 

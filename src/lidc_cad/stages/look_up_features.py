@@ -11,14 +11,16 @@ def run(
     *,
     annotations: Path,
     contours: Path,
-    with_outline: Path,
-    inside_outline: Path,
+    obsolete: str,
     exclusions: Path,
     checksum: Path,
+    **by_mask: Path,
 ) -> None:
+    """`obsolete` is the table of slices that a run on images may have left."""
+    Path(obsolete).unlink(missing_ok=True)
     table = read_csv(annotations)
     keys = bundle.region_keys(table, read_contours(contours))
-    for mask, path in (("with_outline", with_outline), ("inside_outline", inside_outline)):
+    for mask, path in by_mask.items():
         write_csv(table[["annotation_id"]].join(bundle.features(keys, mask)), path)
     write_exclusions([], exclusions)
     write_json({"images": bundle.checksum()}, checksum)

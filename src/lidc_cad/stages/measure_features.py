@@ -1,108 +1,112 @@
-"""Measure each annotation on its largest slice, under both mask conventions."""
+"""Measure one shard of the scans: each annotation on its largest slice, under both masks."""
 
-import hashlib
-from collections import Counter
-from functools import lru_cache
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed
 
-from lidc_cad.errors import InputError
-from lidc_cad.features.measure import measure
-from lidc_cad.features.region import MARGIN, window
-from lidc_cad.nodules.masks import slice_mask
-from lidc_cad.sources.folders import combined_checksum
-from lidc_cad.sources.records import Contour, Exclusion, Slice
-from lidc_cad.sources.slices import SliceFinder
-from lidc_cad.stages.files import read_csv, write_csv, write_exclusions, write_json
-from lidc_cad.stages.runner import log
-from lidc_cad.stages.stores import read_contours, read_slices
+from lidc_cad.features.scans import Measured, Wanted, measure_scan
+from lidc_cad.settings import MASKS
+from lidc_cad.sources import bundle
+from lidc_cad.sources.images import by_series
+from lidc_cad.sources.records import DICOM, POSITION_TOLERANCE, Contour, Exclusion, Slice
+from lidc_cad.stages.files import read_csv, write_csv, write_exclusions
+from lidc_cad.stages.progress import with_progress
+from lidc_cad.stages.runner import share_of
+from lidc_cad.stages.stores import read_contours, read_slices, write_slices
 
-
-class _Measured(NamedTuple):
-    annotation_id: str
-    slice_uid: str
-    matched_by: str
-    pixel_checksum: str
-    with_outline: dict[str, float]
-    inside_outline: dict[str, float]
+SCANS_A_WORKER = 50  # fewer are measured in less time than a worker takes to start
 
 
 def run(
     *,
+    shard: str,
     annotations: Path,
     contours: Path,
     slices: list[Path],
     threads: int,
-    with_outline: Path,
-    inside_outline: Path,
-    matches: Path,
+    values: Path,
+    used_slices: Path,
     exclusions: Path,
-    checksum: Path,
 ) -> None:
-    table, drawn = read_csv(annotations), read_contours(contours)
-    wanted: dict[str, dict[str, list[Contour]]] = {uid: {} for uid in table["series_uid"]}
-    for key, series_uid, z in table.sort_values("z")[
-        ["annotation_id", "series_uid", "z"]
-    ].to_numpy():
-        wanted[series_uid][key] = [contour for contour in drawn[key] if contour.z == z]
-    stored: dict[str, list[Slice]] = {uid: [] for uid in wanted}
-    for entry in read_slices(slices):
-        stored.get(entry.series_uid, []).append(entry)
-
-    scans = Parallel(threads)(
-        delayed(_measure_scan)(uid, wanted[uid], stored[uid]) for uid in wanted
+    table, drawn, stored = (
+        read_csv(annotations),
+        read_contours(contours),
+        by_series(read_slices(slices)),
     )
-    by_id = {outcome[0]: outcome for scan in scans for outcome in scan}
-    outcomes = [by_id[key] for key in table["annotation_id"]]
-    measured = [outcome for outcome in outcomes if isinstance(outcome, _Measured)]
+    table = table[table["series_uid"].isin(share_of(list(table["series_uid"].unique()), shard))]
+    has_volumes = any(entry.kind != DICOM for series in stored.values() for entry in series)
+    wanted: dict[str, list[Wanted]] = defaultdict(list)
+    scan_contours: dict[str, list[Contour]] = defaultdict(list)
+    means = _known_means(table, drawn) if has_volumes else np.full(len(table), np.nan)
+    for row, mean in zip(table.itertuples(), means, strict=True):
+        on_largest = [contour for contour in drawn[row.annotation_id] if contour.z == row.z]
+        wanted[row.series_uid].append(Wanted(row.annotation_id, on_largest, mean))
+        scan_contours[row.series_uid] += drawn[row.annotation_id]
+    near = {uid: _near(stored[uid], scan_contours[uid]) for uid in wanted}
+
+    at_hand = sum(map(bool, near.values()))
+    workers = Parallel(min(threads, 1 + at_hand // SCANS_A_WORKER), return_as="generator")
+    scans = workers(delayed(measure_scan)(wanted[uid], near[uid]) for uid in wanted)
+    outcomes = [o for scan in with_progress(scans, len(wanted), "measuring") for o in scan]
+    measured = [outcome for outcome in outcomes if isinstance(outcome, Measured)]
+
+    volumes = {each.source for each in measured if each.source.kind != DICOM}
+    dicom = [entry for series in near.values() for entry in series if entry.kind == DICOM]
     left_out = [outcome for outcome in outcomes if isinstance(outcome, Exclusion)]
-    for reason, count in Counter(reason for _, reason in left_out).most_common(10):
-        log.warning("WARNING: annotations left out: %d, as %s", count, reason)
-    if not measured:
-        raise InputError("no annotation's slice is among the images. Check the `images` setting.")
-    log.info("measured %d of %d annotations", len(measured), len(table))
-
-    rows = pd.DataFrame(measured)
-    for convention, path in (("with_outline", with_outline), ("inside_outline", inside_outline)):
-        # Single precision hides differences between machines in the last bits.
-        values = pd.DataFrame(rows[convention].tolist(), dtype=np.float32)
-        write_csv(rows[["annotation_id"]].join(values), path)
-    write_csv(rows[["annotation_id", "slice_uid", "matched_by", "pixel_checksum"]], matches)
-    write_exclusions(left_out, exclusions)
-    write_json({"images": combined_checksum(rows["pixel_checksum"])}, checksum)
+    write_csv(_rows(measured), values)
+    write_slices([*dicom, *sorted(volumes)], used_slices)
+    write_exclusions(
+        [*left_out, *_spare_files(near, {v.path for v in volumes}, stored)], exclusions
+    )
 
 
-def _measure_scan(
-    series_uid: str, wanted: dict[str, list[Contour]], slices: list[Slice]
-) -> list[_Measured | Exclusion]:
-    read = lru_cache(maxsize=2)(SliceFinder(slices).read)  # annotations come in slice order
-    outcomes: list[_Measured | Exclusion] = []
-    for key, contours in wanted.items():
-        try:
-            pixels = read(series_uid, contours[0].slice_uid, contours[0].z)
-            patch, masks = _cut_out(pixels.hu, contours)
-        except InputError as error:
-            outcomes.append(Exclusion(key, str(error)))
-            continue
-        checksum = hashlib.sha256(patch.data).hexdigest()[:16]
-        values = (measure(patch, mask) for mask in masks)
-        outcomes.append(
-            _Measured(key, pixels.source.slice_uid, pixels.matched_by, checksum, *values)
+def _known_means(table: pd.DataFrame, drawn: dict[str, list[Contour]]) -> np.ndarray:
+    means = bundle.all_features("with_outline")["intensity_mean"]
+    return means.reindex(bundle.region_keys(table, drawn)).to_numpy()
+
+
+def _near(series: Sequence[Slice], contours: Sequence[Contour]) -> list[Slice]:
+    """Keep the files that a contour could have been drawn on."""
+    uids, positions = {c.slice_uid for c in contours}, np.unique([c.z for c in contours])
+    gaps = np.abs(np.subtract.outer([entry.z for entry in series], positions)).min(axis=1)
+    return [
+        entry
+        for entry, gap in zip(series, gaps, strict=True)
+        if entry.kind != DICOM or entry.slice_uid in uids or gap < POSITION_TOLERANCE
+    ]
+
+
+def _spare_files(
+    near: dict[str, list[Slice]], used_volumes: set[str], stored: dict[str, list[Slice]]
+) -> Iterator[Exclusion]:
+    for series_uid in near:
+        seen = set()
+        for entry in stored[series_uid]:
+            if entry.kind != DICOM and entry.path not in used_volumes:
+                yield Exclusion(entry.path, "volume on which no annotation was measured")
+            elif entry.kind == DICOM and entry.slice_uid in seen:
+                yield Exclusion(entry.path, "DICOM file with the same UID as another")
+            seen.add(entry.slice_uid)
+
+
+def _rows(measured: list[Measured]) -> pd.DataFrame:
+    """Give a row for each annotation and mask. Single precision hides machines' last bits."""
+    facts = [
+        (
+            each.annotation_id,
+            mask,
+            each.source.slice_uid,
+            each.source.kind,
+            each.matched_by,
+            each.pixel_checksum,
         )
-    return outcomes
-
-
-def _cut_out(image: np.ndarray, contours: list[Contour]) -> tuple[np.ndarray, list[np.ndarray]]:
-    """Give the patch around an outline, and its mask with and without the drawn line."""
-    top, left, filled = slice_mask(contours)
-    if top + len(filled) > len(image) or left + filled.shape[1] > image.shape[1]:
-        raise InputError("its outline runs off the image")
-    inside = slice_mask(contours, with_outline=False).pixels
-    corner, shape = (-MARGIN, -MARGIN), (len(filled) + 2 * MARGIN, filled.shape[1] + 2 * MARGIN)
-    # A line that encloses no pixel is itself the nodule.
-    masks = [window(m, corner, shape, False) for m in (filled, inside if inside.any() else filled)]
-    return window(image, (top - MARGIN, left - MARGIN), shape, np.nan), masks
+        for each in measured
+        for mask in MASKS
+    ]
+    names = ["annotation_id", "mask", "slice_uid", "kind", "matched_by", "pixel_checksum"]
+    numbers = [getattr(each, mask) for each in measured for mask in MASKS]
+    return pd.DataFrame(facts, columns=names).join(pd.DataFrame(numbers, dtype=np.float32))

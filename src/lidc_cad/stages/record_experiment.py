@@ -7,7 +7,7 @@ import pandas as pd
 
 from lidc_cad.reporting.table import METRIC_NAMES, estimate_names
 from lidc_cad.settings import Experiment
-from lidc_cad.sources.folders import file_checksum
+from lidc_cad.sources.folders import combined_checksum, file_checksum
 from lidc_cad.stages.files import read_csv, read_json, write_csv, write_json
 from lidc_cad.stages.record_data import versions
 
@@ -18,6 +18,7 @@ def run(
     seed: int,
     obsolete: list[str],
     data_provenance: Path,
+    data: list[Path],
     cohort: Path,
     scores: Path,
     provenance: Path,
@@ -41,10 +42,13 @@ def run(
         "cohort": f"{len(experiment.cohort)} listed patients" if listed else experiment.cohort,
         "features": " ".join(experiment.features),
         "seed": seed,
+        # Equal for experiments on the same tables, whichever route made them.
+        "data": "D-" + combined_checksum(map(file_checksum, data))[:8],
         "nodules": len(read_csv(cohort)),
     }
     del described["models"]
-    rows = read_csv(scores).query("subset == 'cv'")[
-        ["model", "subset", *estimate_names(*METRIC_NAMES)]
-    ]
+    rows = read_csv(scores).query("subset == 'cv'")
+    rows = rows[["model", "case", "subset", *estimate_names(*METRIC_NAMES)]]
+    by_name = {m.name: m.model_dump_json(exclude={"name"}) for m in experiment.models}
+    rows["model_settings"] = rows["model"].map(by_name)
     write_csv(pd.DataFrame(described, rows.index).join(rows), summary)

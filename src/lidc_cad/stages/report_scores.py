@@ -7,9 +7,9 @@ import pandas as pd
 
 from lidc_cad.evaluation import metrics
 from lidc_cad.evaluation.intervals import score_table
+from lidc_cad.nodules.cohort import example_nodule
 from lidc_cad.ratings import SCALES, share_columns
 from lidc_cad.reporting import score_figures, score_tables
-from lidc_cad.reporting.outlines import example_nodule
 from lidc_cad.settings import Experiment
 from lidc_cad.stages.figures import write_figure
 from lidc_cad.stages.files import read_csv, write_csv, write_table

@@ -5,11 +5,24 @@ import sys
 from importlib import import_module
 from inspect import signature
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from lidc_cad.errors import InputError
 
 log = logging.getLogger("lidc_cad")
+_Item = TypeVar("_Item")
+
+
+def share_of(items: list[_Item], shard: str) -> list[_Item]:
+    """Give one of equal runs of the items. Snakemake names a shard as in "2-of-8"."""
+    number, count = map(int, shard.split("-of-"))
+    return items[len(items) * (number - 1) // count : len(items) * number // count]
+
+
+def reopen(experiment_folder: Path) -> None:
+    """An experiment stops counting as finished as soon as any of its stages starts."""
+    for name in ("provenance.json", "summary.csv"):
+        (experiment_folder / name).unlink(missing_ok=True)
 
 
 def run_stage(
@@ -30,6 +43,9 @@ def run_stage(
     except (InputError, OSError) as error:
         log.error("ERROR: %s", error)
         sys.exit(1)
+    except KeyboardInterrupt:
+        log.error("ERROR: interrupted. Run the same command again to resume.")
+        sys.exit(130)
     except Exception:
         log.exception("ERROR: this is a fault in lidc-cad. Please report it.")
         sys.exit(1)

@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from lidc_cad.errors import InputError
-from lidc_cad.nodules.cohort import select_cohort
+from lidc_cad.nodules.cohort import NO_PIXELS, Cohort, select_cohort
 from lidc_cad.settings import CohortSettings
 from lidc_cad.sources.patient_list import read_patient_list
 from lidc_cad.sources.pylidc_db import lidc_scans
@@ -28,23 +28,37 @@ def run(
     flow: Path,
     exclusions: Path,
 ) -> None:
-    chosen, scan_rows = CohortSettings(**settings), read_csv(scans)
-    wanted, absent = _wanted_scans(chosen, scan_rows)
+    measured = pd.read_csv(features, usecols=["annotation_id"])["annotation_id"]
+    tables = read_csv(scans), read_csv(annotations), read_csv(nodules)
+    selection = cohort_of(CohortSettings(**settings), *tables, measured)
+    if lost := sum(reason == NO_PIXELS for _, reason in selection.exclusions):
+        log.warning("WARNING: nodules left out for lack of pixels: %d", lost)
+    log.info("nodules: %d, patients: %d", *selection.flow.iloc[-1][["nodules", "patients"]])
+    write_csv(selection.nodules, cohort)
+    write_csv(selection.annotations, votes)
+    write_csv(selection.flow, flow)
+    write_exclusions(selection.exclusions, exclusions)
+
+
+def cohort_of(
+    chosen: CohortSettings,
+    scans: pd.DataFrame,
+    annotations: pd.DataFrame,
+    nodules: pd.DataFrame,
+    measured: pd.Series,
+) -> Cohort:
+    wanted, absent = _wanted_scans(chosen, scans)
     selection = select_cohort(
-        scan_rows,
-        read_csv(annotations),
-        read_csv(nodules),
-        wanted_series=scan_rows["series_uid"][wanted],
-        measured=pd.read_csv(features, usecols=["annotation_id"])["annotation_id"],
+        scans,
+        annotations,
+        nodules,
+        wanted_series=scans["series_uid"][wanted],
+        measured=measured,
         rating=chosen.rating,
         min_readers=chosen.min_readers,
         min_size=chosen.min_size,
     )
-    log.info("%d nodules of %d patients", *selection.flow.iloc[-1][["nodules", "patients"]])
-    write_csv(selection.nodules, cohort)
-    write_csv(selection.annotations, votes)
-    write_csv(selection.flow, flow)
-    write_exclusions(absent + selection.exclusions, exclusions)
+    return selection._replace(exclusions=absent + selection.exclusions)
 
 
 def _wanted_scans(chosen: CohortSettings, scans: pd.DataFrame) -> tuple[pd.Series, list[Exclusion]]:

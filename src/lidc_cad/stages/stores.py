@@ -7,8 +7,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from lidc_cad.sources.atomic import replacing
 from lidc_cad.sources.records import Annotation, Contour, Slice
-from lidc_cad.stages.files import read_csv, replacing, write_csv
+from lidc_cad.stages.files import read_csv, write_csv
 
 
 def write_contours(annotations: Iterable[Annotation], path: Path) -> None:

@@ -1,0 +1,35 @@
+# snakemake --profile profiles/slurm
+# Needs the `slurm` extra, and a file system that all nodes share. See docs/cluster.md.
+executor: slurm
+jobs: 32
+latency-wait: 60
+slurm-init-seconds-before-status-checks: 5
+
+# How many jobs share the images.
+set-scatter:
+  scans: 8
+
+default-resources:
+  mem_mb: 2000
+  runtime: 20 # minutes
+  # slurm_account: my_account
+  # slurm_partition: my_partition
+
+set-threads:
+  index_images: 2
+  measure_features: 2
+  evaluate: 4
+  evaluate_variant: 4
+
+set-resources:
+  index_images:
+    runtime: 60 # network file systems open files slowly
+  measure_features:
+    mem_mb: 6000 # each thread may hold a whole volume
+    runtime: 60
+  evaluate:
+    mem_mb: 4000
+    runtime: 120
+  evaluate_variant:
+    mem_mb: 4000
+    runtime: 120

@@ -1,0 +1,84 @@
+"""Finding the pixels that a contour was drawn on, in DICOM files or volumes."""
+
+import warnings
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from lidc_cad.errors import InputError
+from lidc_cad.sources import dicom_header, volumes
+from lidc_cad.sources.dicom_pixels import read_hounsfield
+from lidc_cad.sources.records import DICOM, POSITION_TOLERANCE, PRONE_VOLUME, Exclusion, Slice
+
+MISSING = "its slice is not among the readable images"
+
+
+class Pixels(NamedTuple):
+    hu: np.ndarray
+    source: Slice
+    matched_by: str  # "uid" or "position"
+
+
+def index_files(paths: Iterable[str]) -> tuple[list[Slice], list[Exclusion]]:
+    """Tell which slice or scan each file is, opening none more than once."""
+    with warnings.catch_warnings(action="ignore"):
+        entries = [
+            _identify(path)
+            for path in paths
+            if not path.lower().endswith((".xml", *volumes.DATA_ENDINGS))
+        ]
+    slices = [entry for entry in entries if isinstance(entry, Slice)]
+    return slices, [entry for entry in entries if isinstance(entry, Exclusion)]
+
+
+def by_series(slices: Iterable[Slice]) -> defaultdict[str, list[Slice]]:
+    grouped = defaultdict(list)
+    for entry in slices:
+        grouped[entry.series_uid].append(entry)
+    return grouped
+
+
+def find_slice(series: Sequence[Slice], slice_uid: str, z: float) -> list[Slice]:
+    """Give the copies of the slice with this UID or, if none has it, of the only one at `z`."""
+    copies = [entry for entry in series if slice_uid and entry.slice_uid == slice_uid]
+    copies = copies or [entry for entry in series if abs(entry.z - z) < POSITION_TOLERANCE]
+    if not copies:
+        raise InputError(MISSING)
+    if len({copy.slice_uid for copy in copies}) > 1:
+        raise InputError("no slice has its UID, and several lie at its position")
+    return copies
+
+
+class ScanReader:
+    """Reads the slices of one scan after another, remembering only the last that it decoded."""
+
+    def __init__(self) -> None:
+        self._volume = lru_cache(maxsize=1)(volumes.Volume)
+        self._dicom = lru_cache(maxsize=2)(read_hounsfield)
+
+    def read(self, series: Sequence[Slice], slice_uid: str, z: float) -> Pixels:
+        """`series` holds one scan's DICOM slices, or its one volume."""
+        if series and series[0].kind != DICOM:
+            volume = self._volume(series[0].path, series[0].series_uid)
+            return Pixels(volume.slice_at(z, series[0].kind == PRONE_VOLUME), series[0], "position")
+        failures = []
+        for copy in find_slice(series, slice_uid, z):
+            try:
+                matched_by = "uid" if copy.slice_uid == slice_uid else "position"
+                return Pixels(self._dicom(copy.path), copy, matched_by)
+            except InputError as error:
+                failures.append(error)
+        raise failures[0]
+
+
+def _identify(path: str) -> Slice | Exclusion:
+    if path.lower().endswith(volumes.ENDINGS):
+        return volumes.identify(path)
+    try:
+        with open(path, "rb") as file:  # noqa: PTH123  (a Path for each file is slow)
+            return dicom_header.identify(file, path)
+    except OSError as error:
+        return Exclusion(path, f"file that cannot be opened ({error.strerror})")

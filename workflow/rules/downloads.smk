@@ -1,0 +1,42 @@
+rule download_file:
+    """Download TCIA's XML or diagnosis sheet into the cache."""
+    input:
+        when_claimed=CLAIM,
+    output:
+        marker=f"{WORK}/{{source}}.downloaded",
+    params:
+        stage=stage("download_file"),
+        base_url=text(SETTINGS.tcia_url),
+        destination=lambda job: source(job.source),
+    threads: 1
+    log:
+        f"{LOGS}/download_{{source}}.log",
+    conda:
+        ENVIRONMENT
+    script:
+        STAGE
+
+
+rule download_slices:
+    """Download from the Imaging Data Commons the slices that the experiments need."""
+    input:
+        scans=f"{DATA}/scans.csv",
+        annotations=f"{DATA}/annotations.csv",
+        nodules=f"{DATA}/nodules.csv",
+        diagnoses=f"{DATA}/diagnoses.csv",
+        contours=f"{WORK}/contours.npz",
+    output:
+        slices=f"{WORK}/downloaded_slices.csv",
+    params:
+        stage=stage("download_slices"),
+        cohorts=text(distinct_cohorts()),
+        cache=text(f"{SETTINGS.cache}/idc"),
+        endpoint=text(SETTINGS.idc_url),
+        when_contents=sorted(set(map(cohort_contents, SETTINGS.selected)) - {""}),
+    threads: 1
+    log:
+        f"{LOGS}/download_slices.log",
+    conda:
+        ENVIRONMENT
+    script:
+        STAGE
