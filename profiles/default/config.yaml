@@ -2,4 +2,3 @@
 rerun-incomplete: true # an interrupted job is simply run again
 nolock: true # the workflow locks the results folder itself, and a crash leaves no lock behind
 scheduler: greedy # the default solver costs more time than it saves on so few jobs
-quiet: [rules, host] # each stage reports for itself; `--quiet host` shows every job and its reason

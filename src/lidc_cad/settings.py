@@ -74,12 +74,12 @@ class _Section(BaseModel):
             raise ValueError(
                 f"must be settings, each indented as `key: value`, but it is {given!r}"
             )
-        for key in given if isinstance(given, Mapping) else ():
+        for key, value in given.items() if isinstance(given, Mapping) else ():
             if key in cls.model_fields:
                 continue
             if cls is Settings and key in Experiment.model_fields:
                 raise ValueError(f"unknown key {key!r}. It goes under an experiment's name.")
-            if cls is Settings and isinstance(given[key], Mapping) and "exper" not in str(key):
+            if cls is Settings and isinstance(value, Mapping) and "exper" not in str(key):
                 raise ValueError(f"unknown key {key!r}. Experiments go under `experiments:`.")
             raise ValueError(f"unknown key {key!r}. {_choices(key, cls.model_fields)}")
         return {} if given is None else given

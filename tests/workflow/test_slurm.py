@@ -65,6 +65,11 @@ def slurm(monkeypatch):
         host, ports = socket.gethostname().partition(".")[0], [free_port(), free_port()]
         (folder / "slurm.conf").write_text(CONFIG.format(host=host, ports=ports, folder=folder))
         monkeypatch.setenv("SLURM_CONF", str(folder / "slurm.conf"))
+        # Snakemake clears SLURM_CONF inside a job, where a real cluster would not need it.
+        srun = f'#!/bin/sh\nSLURM_CONF={folder}/slurm.conf exec {shutil.which("srun")} "$@"\n'
+        (folder / "srun").write_text(srun)
+        (folder / "srun").chmod(0o755)
+        monkeypatch.setenv("PATH", str(folder), prepend=os.pathsep)
 
         def start(*command):
             daemon = stack.enter_context(subprocess.Popen(command))

@@ -1,13 +1,16 @@
 """Reading and writing the pipeline's own files. A file appears whole or not at all."""
 
+import gzip
 import json
-from collections.abc import Iterable
+import lzma
+from collections.abc import Callable, Iterable
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from lidc_cad.sources.atomic import replacing, write_bytes
+from lidc_cad.sources.atomic import write_bytes
 from lidc_cad.sources.records import Exclusion
 
 if TYPE_CHECKING:
@@ -16,6 +19,11 @@ if TYPE_CHECKING:
 # Columns that can hold a user's text: never parsed as numbers, never run as spreadsheet formulas.
 _TEXT = ["patient_id", "series_uid", "slice_uid", "xml_nodule_id", "path", "item", "reason"]
 _TEXT += ["experiment", "model", "cohort", "pixel_checksum"]
+# With no time stamp, equal tables give equal files.
+_COMPRESSORS: dict[str, Callable[[bytes], bytes]] = {
+    ".gz": partial(gzip.compress, compresslevel=1, mtime=0),
+    ".xz": lzma.compress,
+}
 _FORMULA_START = r"'*[=+\-@\t\r]"
 
 
@@ -33,17 +41,9 @@ def read_json(path: Path) -> Any:
 
 def write_csv(frame: pd.DataFrame, path: Path, float_format: str | None = None) -> None:
     guarded = _replace_in_text(frame, f"^({_FORMULA_START})", r"'\1")
-    # Without a time stamp, equal tables give equal files.
-    gzip = {"method": "gzip", "mtime": 0, "compresslevel": 1} if path.suffix == ".gz" else "infer"
-    with replacing(path) as partial:
-        guarded.to_csv(
-            partial,
-            index=False,
-            lineterminator="\n",
-            float_format=float_format,
-            compression=gzip,
-            errors="surrogateescape",  # a path in another encoding must still open
-        )
+    text = guarded.to_csv(index=False, lineterminator="\n", float_format=float_format)
+    content = text.encode(errors="surrogateescape")  # a path in another encoding must still open
+    write_bytes(_COMPRESSORS.get(path.suffix, bytes)(content), path)
 
 
 def read_csv(path: Path) -> pd.DataFrame:
