@@ -19,5 +19,5 @@ dependencies:
   - tabulate>=0.9
   - pip
   - pip:
-      # This project, with Snakemake, pylidc and the rest that conda-forge lacks.
+      # This project, with Snakemake, pylidc and its other dependencies.
       - -e .[dev]
