@@ -53,18 +53,24 @@ def links(clean, series, folder):
 
 
 def duplicates(clean, series, folder):
+    edited(blank)(clean, series, folder)
     copied("b/{number}.dcm")(clean, series, folder)
     copied("c/{number}.dcm")(clean, series, folder)
-    for path in files(clean):  # the copy that sorts first is cut short
+    for path in files(clean):  # the copies that sort first are blank, and cut short
         (folder / f"a{path.name}").write_bytes(path.read_bytes()[:5000])
 
 
-def two_at_each_position(clean, series, folder):
-    def other(image):
-        image.SOPInstanceUID = uids.generate_uid()
-        image.PixelData = (image.pixel_array + 500).tobytes()
+def blank(image):
+    image.PixelData = bytes(len(image.PixelData))
 
-    edited(other)(clean, series, folder)
+
+def another_slice(image):
+    image.SOPInstanceUID = uids.generate_uid()
+    image.PixelData = (image.pixel_array + 500).tobytes()
+
+
+def two_at_each_position(clean, series, folder):
+    edited(another_slice)(clean, series, folder)
     copied("z{number}.dcm")(clean, series, folder)
 
 
@@ -145,6 +151,7 @@ def volume(ending, axes=None, is_prone=False, whole=True):
 
 def luna16(clean, series, folder):
     """LUNA16 gives its lung masks the same names as the scans."""
+    shutil.copy(files(clean)[0], folder)  # one stray slice must not displace the volume
     image = volume_of(clean, series)
     for name, content in (("seg-lungs-LUNA16", image > -900), ("subset0", image)):
         (folder / name).mkdir()
@@ -206,6 +213,10 @@ def resampled(clean, series, folder):
     sitk.WriteImage(sitk.Shrink(volume_of(clean, series), [2, 2, 1]), folder / f"{series}.nii")
 
 
+def clipped(clean, series, folder):
+    sitk.WriteImage(sitk.Maximum(volume_of(clean, series), -700), folder / f"{series}.mha", True, 1)
+
+
 def not_in_hounsfield(clean, series, folder):
     sitk.WriteImage(volume_of(clean, series) + 1024, folder / f"{series}.nrrd", True, 1)
 
@@ -215,7 +226,12 @@ DAMAGE = {
     "truncated": (cut_short(copied("{number}.dcm")), "truncated or damaged"),
     "truncated JPEG": (cut_short(converted("--jpeg")), "truncated or damaged"),
     "truncated volume": (cut_short(volume(".nrrd")), "truncated or damaged"),
+    "truncated NIfTI": (cut_short(volume(".nii")), "truncated or damaged"),
+    "truncated gzipped NIfTI": (cut_short(volume(".nii.gz")), "truncated or damaged"),
+    "blank": (edited(blank), "is blank"),
     "lossy": (converted("--j2k --lossy -q 30"), "lossy compression"),
-    "resampled volume": (resampled, "runs off the image|not hold the scan's own pixels"),
-    "volume not in HU": (not_in_hounsfield, "not hold the scan's own pixels"),
+    "another slice at its position": (edited(another_slice), "is not the slice outlined"),
+    "resampled volume": (resampled, "runs off the image|resampled"),
+    "clipped volume": (clipped, "clipped"),
+    "volume not in HU": (not_in_hounsfield, "not in Hounsfield units"),
 }

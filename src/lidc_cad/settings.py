@@ -273,6 +273,8 @@ def _describe(problem: Any) -> str:
     place = ".".join(str(part) for part in problem["loc"] if part != "[key]")
     if problem["type"] == "value_error":
         message = str(problem["ctx"]["error"])
+    elif problem["type"] == "string_pattern_mismatch":
+        message = f"must start with https:// or http://, but it is {problem['input']!r}"
     elif problem["type"] == "union_tag_invalid":
         message = "no model is {tag!r}. Choose from: {expected_tags}.".format(**problem["ctx"])
     else:

@@ -77,6 +77,10 @@ def test_a_bad_diagnosis_sheet_is_explained(tmp_path, rows, message):
         [["LIDC-IDRI-0012"], ["LIDC-IDRI-0003"]],
         [["id", "Patient ID", "age"], [1, "LIDC-IDRI-0012", 61], [2, "LIDC-IDRI-0003", 70]],
         [["patient"], [12], ["0003"]],
+        [["ID", "Name"], [1, "LIDC-IDRI-0012"], [2, "LIDC-IDRI-0003"]],
+        [["Subjects", ""], [1, "LIDC-IDRI-0012"], [2, "LIDC-IDRI-0003"]],
+        [["Patients"], ["LIDC-IDRI-0012", "LIDC-IDRI-0003"]],
+        [["Patients"], ["n", "patient_id"], [1, 12], [2, 3]],
     ],
 )
 def test_patient_lists_however_saved(tmp_path, rows, layout, form):
@@ -90,6 +94,6 @@ def test_untitled_columns_of_numbers_are_ambiguous(tmp_path):
 
 
 def test_a_misspelt_id_in_a_bare_list_is_kept_so_that_it_is_refused(tmp_path):
-    rows = [["Cohort of 2024"], ["LIDC-IDRI-0003", "seen 2x"], ["LDIC-IDRI-0004"], ["5"]]
-    expected = ["LDIC-IDRI-0004", "LIDC-IDRI-0003", "LIDC-IDRI-0005"]
+    rows = [["Cohort of 2024"], ["LIDC-IDRI-0003", "seen 2x"], ["LDIC-IDRI-0004"], ["5"], ["7 8"]]
+    expected = ["7 8", "LDIC-IDRI-0004", "LIDC-IDRI-0003", "LIDC-IDRI-0005"]
     assert read_patient_list(sheet(tmp_path, rows)) == expected

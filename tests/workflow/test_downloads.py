@@ -100,10 +100,14 @@ def test_from_nothing_to_the_same_tables_through_a_bad_network(proxy, config, ex
     proxy.rate = 0
     proxy.requests.clear()
     assert "Nothing to be done" in snakemake(tmp_path, config)
+    sound = cached[1].read_bytes()
     cached[0].unlink()
-    assert "1 slices to download" in snakemake(tmp_path, config, "data")
-    assert len(proxy.requests) == 1
+    cached[1].write_bytes(sound[:-1] + b"x")
+    assert "2 slices to download" in snakemake(tmp_path, config, "data")
+    assert sum(path.endswith(".dcm") for path in proxy.requests) == 2
     assert cached[0].exists()
+    assert cached[1].read_bytes() == sound
+    assert "Nothing to be done" in snakemake(tmp_path, config, "data")
 
     # The cache is plain DICOM, and serves as `images` too.
     snakemake(tmp_path, {"images": "downloads/idc", "results": "again"}, "again/data/features.csv")
@@ -115,9 +119,9 @@ def test_from_nothing_to_the_same_tables_through_a_bad_network(proxy, config, ex
 def test_a_slice_is_found_by_uid_or_position_and_never_replaced(one_series, proxy):
     download, slices = one_series
     assert download(("9.9", slices[0].z + 0.5)) == []
-    searched = len(proxy.requests)
+    proxy.requests.clear()
     assert download(("", slices[1].z)) == [slices[1].slice_uid]
-    assert len(proxy.requests) == searched + 1, "headers are read once"
+    assert sum(path.endswith(".dcm") for path in proxy.requests) == 1, "headers are read once"
 
 
 @pytest.mark.parametrize(

@@ -3,10 +3,13 @@ rule download_file:
     input:
         when_claimed=CLAIM,
     output:
-        marker=f"{WORK}/{{source}}.downloaded",
+        receipt=receipt("{source}"),
+    wildcard_constraints:
+        source="|".join(TCIA_FILES),
     params:
         stage=stage("download_file"),
         base_url=text(SETTINGS.tcia_url),
+        version=lambda job: cache_version(Path(receipt(job.source))),
         destination=lambda job: source(job.source),
     threads: 1
     log:
@@ -27,10 +30,12 @@ rule download_slices:
         contours=f"{WORK}/contours.npz",
     output:
         slices=f"{WORK}/downloaded_slices.csv",
+        receipt=receipt("images"),
     params:
         stage=stage("download_slices"),
         cohorts=text(distinct_cohorts()),
         cache=text(f"{SETTINGS.cache}/idc"),
+        version=cache_version(Path(receipt("images"))),
         endpoint=text(SETTINGS.idc_url),
         when_contents=sorted(set(map(cohort_contents, SETTINGS.selected)) - {""}),
     threads: 1

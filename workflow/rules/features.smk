@@ -25,6 +25,7 @@ rule measure_features:
         annotations=f"{DATA}/annotations.csv",
         contours=rules.group_nodules.output.contours,
         slices=INDEX,
+        when_downloaded=[receipt("images")] if FROM_IDC else [],
     output:
         values=f"{WORK}/shards/{{scatteritem}}/features.csv",
         used_slices=f"{WORK}/shards/{{scatteritem}}/used_slices.csv",

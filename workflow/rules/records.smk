@@ -17,7 +17,7 @@ rule record_experiment:
     """Finish an experiment's folder with its settings, versions and checksums."""
     input:
         data_provenance=rules.record_data.output.provenance,
-        data=[f"{DATA}/annotations.csv", f"{DATA}/features.csv"],
+        annotations=f"{DATA}/annotations.csv",
         cohort=rules.select_cohort.output.cohort,
         scores=rules.report_scores.output.scores,
         when_reported=lambda job: reports(job.experiment),

@@ -1,8 +1,7 @@
 """Where the inputs are, and what they hold now. A fingerprint as a param reruns a stage."""
 
-import csv
-
 from lidc_cad.sources.folders import listing_fingerprint
+from lidc_cad.sources.receipts import cache_version
 
 TCIA_FILES = {"annotations": "LIDC-XML-only.zip", "diagnosis": "tcia-diagnosis-data-2012-04-20.xls"}
 HAS_IMAGES = SETTINGS.images != "bundled"
@@ -16,7 +15,7 @@ def source(key):
 
 
 def downloaded(key):
-    return [f"{WORK}/{key}.downloaded"] if getattr(SETTINGS, key) == "tcia" else []
+    return [receipt(key)] if getattr(SETTINGS, key) == "tcia" else []
 
 
 def contents(key):
@@ -28,15 +27,8 @@ def contents(key):
     return CONTENTS.get(key, "")
 
 
-def forget_lost_downloads():
-    """The cache is not Snakemake's to track, as it would delete it. So look for gaps here."""
-    listed = {Path(marker): [source(key)] for key in TCIA_FILES for marker in downloaded(key)}
-    if FROM_IDC and Path(INDEX[0]).exists():
-        with open(INDEX[0], encoding="utf-8") as file:
-            listed[Path(INDEX[0])] = [row["path"] for row in csv.DictReader(file)]
-    for record, paths in listed.items():
-        if not all(Path(path).exists() for path in paths):
-            record.unlink(missing_ok=True)
+def receipt(key):
+    return f"{WORK}/{key}.receipt.json"
 
 
 def shards(name):
@@ -51,6 +43,3 @@ CONTENTS = {}
 # Every file's place in its scan, and then only the files that contours were drawn on.
 INDEX = [f"{WORK}/downloaded_slices.csv"] if FROM_IDC else shards("slices.csv") if HAS_IMAGES else []
 USED_SLICES = shards("used_slices.csv") if HAS_IMAGES else []
-
-if workflow.is_main_process:
-    forget_lost_downloads()

@@ -9,6 +9,7 @@ from lidc_cad.errors import InputError
 from lidc_cad.sources.sheets import Rows, patient_id, read_sheets
 
 _HIGHEST = {"code": 3, "method": 4}
+_BLANK = ("", "NA", "N/A", "NAN")
 _PATIENT = 0  # the patient's columns are kept as those of nodule 0
 
 _Columns = dict[tuple[str, int], int]
@@ -50,7 +51,11 @@ def _patients(path: Path, rows: Rows, columns: _Columns) -> pd.DataFrame:
         place = f"{path}, row {number}"
         texts = {key: cells[index] for key, index in columns.items() if index < len(cells)}
         patient = patient_id(texts.pop(("id", _PATIENT), ""))
-        codes = {key: _code(text, key[0], place) for key, text in texts.items() if text}
+        codes = {
+            key: _code(text, key[0], place)
+            for key, text in texts.items()
+            if text.upper() not in _BLANK
+        }
         if not codes and not patient.startswith("LIDC-IDRI-"):
             continue  # a note below the table
         if not patient:

@@ -36,6 +36,8 @@ def _decode(image: pydicom.Dataset, path: str | Path) -> np.ndarray:
     shape = image.Rows, image.Columns
     if max(shape) > MAX_IMAGE_SIDE or int(image.get("NumberOfFrames") or 1) > 1:
         raise InputError(f"{path} is past the limit of one frame of {MAX_IMAGE_SIDE} pixels a side")
+    if "RescaleSlope" not in image or "RescaleIntercept" not in image:
+        raise ValueError("it has no rescale slope and intercept to give Hounsfield units")
     syntax = image.file_meta.setdefault("TransferSyntaxUID", uid.ImplicitVRLittleEndian).value
     if syntax in _LOSSY or image.get("LossyImageCompression") == "01":
         raise InputError(f"{path} has been through lossy compression, which changes its features")

@@ -44,14 +44,15 @@ def combined_checksum(checksums: Iterable[str]) -> str:
 
 
 def listing_fingerprint(path: Path, ending: str = "") -> str:
-    """Digest names, sizes and times, so that a change is seen without reading any file.
+    """Fingerprint a file, or the files in a folder that have this `ending`."""
+    if not path.is_dir():
+        return files_fingerprint([str(path)])
+    return files_fingerprint(name for name in files_under(path) if name.lower().endswith(ending))
 
-    In a folder, only the files with this `ending` count.
-    """
+
+def files_fingerprint(names: Iterable[str]) -> str:
+    """Digest names, sizes and times, so that a change is seen without reading any file."""
     digest = hashlib.sha256()
-    names = (
-        (n for n in files_under(path) if n.lower().endswith(ending)) if path.is_dir() else [path]
-    )
     for name in names:
         with suppress(OSError):  # a broken link, which its reader reports
             status = os.stat(name)  # noqa: PTH116

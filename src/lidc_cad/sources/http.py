@@ -23,6 +23,7 @@ def fetch(url: str, check: Callable[[bytes], _Result], first_bytes: int | None =
     if not hasattr(_local, "session"):
         _local.session = requests.Session()  # one a thread, as sessions are not thread-safe
     headers = {"Range": f"bytes=0-{first_bytes - 1}"} if first_bytes else {}
+    advice = "What has arrived is kept; run again to resume."
     for pause in (0, *PAUSES):
         time.sleep(pause)
         try:
@@ -31,14 +32,13 @@ def fetch(url: str, check: Callable[[bytes], _Result], first_bytes: int | None =
                     return check(_body(response))
                 problem = f"the server answered {response.status_code} {response.reason}"
                 if response.status_code not in _PASSING_STATUS:
+                    advice = "Check `idc_url` or `tcia_url`."
                     break
         except requests.RequestException as error:
             problem = f"the connection failed with {type(error).__name__}"
         except ValueError as error:
             problem = str(error)
-    raise InputError(
-        f"{url} could not be downloaded: {problem}. What has arrived is kept; run again to resume."
-    )
+    raise InputError(f"{url} could not be downloaded: {problem}. {advice}")
 
 
 def _body(response: requests.Response) -> bytes:

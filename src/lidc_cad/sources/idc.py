@@ -45,6 +45,11 @@ class Stored(NamedTuple):
     size: int
     etag: str
 
+    def is_in(self, content: bytes) -> bool:
+        # S3's ETag is the MD5 of a file that was uploaded in one part.
+        digest = hashlib.md5(content, usedforsecurity=False).hexdigest()
+        return len(content) == self.size and ("-" in self.etag or digest == self.etag)
+
 
 def lidc_series() -> dict[str, Series]:
     """Give LIDC's CT series by UID, from IDC's own index."""
@@ -65,6 +70,7 @@ class SeriesCache:
         self._notes = self.folder / f".{series.prefix}.json"
         self._listing: dict[str, Stored] = {}
         self._headers: dict[str, tuple[str, float] | None] = {}  # None: not a CT slice
+        self._sound: set[Path] = set()
         with suppress(OSError, ValueError, TypeError):  # the notes can always be made again
             listing, self._headers = json.loads(self._notes.read_bytes())
             self._listing = {row[0]: Stored(*row) for row in listing}
@@ -76,7 +82,13 @@ class SeriesCache:
 
     def has(self, entry: Slice) -> bool:
         path = Path(entry.path)
-        return path.is_file() and path.stat().st_size == self._listing[path.name].size
+        if (
+            path not in self._sound
+            and path.is_file()
+            and self._listing[path.name].is_in(path.read_bytes())
+        ):
+            self._sound.add(path)
+        return path in self._sound
 
     def missing(self, wanted: Collection[tuple[str, float]]) -> int:
         """Count, without the network, the wanted slices that may still have to be downloaded."""
@@ -86,12 +98,17 @@ class SeriesCache:
 
     def download(self, wanted: Collection[tuple[str, float]], stop: threading.Event) -> None:
         """Fetch the slices with these UIDs and positions, unless `stop` is set first."""
-        if not self._has_searched(wanted):
-            try:
-                self._search(wanted, stop)
-            finally:
-                notes = json.dumps([list(self._listing.values()), self._headers])
-                write_bytes(notes.encode(), self._notes)
+        if stop.is_set() or (self._has_searched(wanted) and not self.missing(wanted)):
+            return
+        self._list_again()
+        try:
+            for name in sorted(self._listing.keys() - self._headers.keys()):
+                if stop.is_set() or self._has_searched(wanted):
+                    break
+                self._headers[name] = self._probe(self._listing[name])
+        finally:
+            notes = json.dumps([list(self._listing.values()), self._headers])
+            write_bytes(notes.encode(), self._notes)
         for entry in self._locate(wanted):
             if not stop.is_set() and not self.has(entry):
                 self._download(entry)
@@ -108,17 +125,16 @@ class SeriesCache:
                 found.append(find_slice(known, slice_uid, z)[0])
         return sorted(set(found))
 
-    def _search(self, wanted: Collection[tuple[str, float]], stop: threading.Event) -> None:
-        self._listing = self._listing or {stored.name: stored for stored in self._list()}
+    def _list_again(self) -> None:
+        """Forget the headers of the files that have changed or gone."""
+        before, self._listing = self._listing, {stored.name: stored for stored in self._list()}
         if not self._listing:
             raise InputError(
                 f"{self._bucket_url} has no files for series {self.series.uid}. Check `idc_url`, "
                 "or upgrade the package idc-index-data."
             )
-        for name in sorted(self._listing.keys() - self._headers.keys()):
-            if stop.is_set() or self._has_searched(wanted):
-                return
-            self._headers[name] = self._probe(self._listing[name])
+        same = (name for name in self._headers if self._listing.get(name) == before[name])
+        self._headers = {name: self._headers[name] for name in same}
 
     def _list(self) -> Iterator[Stored]:
         query = {"list-type": "2", "prefix": f"{self.series.prefix}/"}
@@ -131,8 +147,8 @@ class SeriesCache:
 
     def _probe(self, stored: Stored) -> tuple[str, float] | None:
         def read(content: bytes) -> tuple[str, float] | None:
-            if content[128:132] != b"DICM":
-                raise ValueError("what arrived is not DICOM")
+            if len(content) not in (*PROBE_BYTES, stored.size):
+                raise ValueError("what arrived is not the start of that file")
             header = dicom_header.identify(io.BytesIO(content), stored.name)
             return (header.slice_uid, header.z) if isinstance(header, Slice) else None
 
@@ -146,13 +162,12 @@ class SeriesCache:
             header = dicom_header.identify(io.BytesIO(content), entry.path)
             if not isinstance(header, Slice) or header[2:4] != (entry.series_uid, entry.slice_uid):
                 raise ValueError(f"what arrived is not slice {entry.slice_uid}")
-            # S3's ETag is the MD5 of a file that was uploaded in one part.
-            digest = hashlib.md5(content, usedforsecurity=False).hexdigest()
-            if len(content) != stored.size or ("-" not in stored.etag and digest != stored.etag):
+            if not stored.is_in(content):
                 raise ValueError("what arrived differs from the bucket's size or checksum")
             return content
 
         write_bytes(fetch(self._url(stored.name), verified), Path(entry.path))
+        self._sound.add(Path(entry.path))
 
     def _url(self, name: str) -> str:
         return f"{self._bucket_url}/{self.series.prefix}/{quote(name)}"

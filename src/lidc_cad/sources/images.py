@@ -1,8 +1,9 @@
 """Finding the pixels that a contour was drawn on, in DICOM files or volumes."""
 
+import os
 import warnings
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -59,22 +60,32 @@ class ScanReader:
         self._volume = lru_cache(maxsize=1)(volumes.Volume)
         self._dicom = lru_cache(maxsize=2)(read_hounsfield)
 
-    def read(self, series: Sequence[Slice], slice_uid: str, z: float) -> Pixels:
-        """`series` holds one scan's DICOM slices, or its one volume."""
+    def copies(self, series: Sequence[Slice], slice_uid: str, z: float) -> Iterator[Pixels]:
+        """Decode each readable copy of a slice. `series` is a scan's DICOM, or its one volume."""
         if series and series[0].kind != DICOM:
             volume = self._volume(series[0].path, series[0].series_uid)
-            return Pixels(volume.slice_at(z, series[0].kind == PRONE_VOLUME), series[0], "position")
-        failures = []
-        for copy in find_slice(series, slice_uid, z):
+            yield Pixels(volume.slice_at(z, series[0].kind == PRONE_VOLUME), series[0], "position")
+            return
+        found, failures = find_slice(series, slice_uid, z), []
+        for copy in found:
             try:
-                matched_by = "uid" if copy.slice_uid == slice_uid else "position"
-                return Pixels(self._dicom(copy.path), copy, matched_by)
+                hu = self._dicom(copy.path)
             except InputError as error:
                 failures.append(error)
-        raise failures[0]
+                continue
+            yield Pixels(hu, copy, "uid" if copy.slice_uid == slice_uid else "position")
+        if len(failures) == len(found):
+            raise failures[0]
+
+    def read(self, series: Sequence[Slice], slice_uid: str, z: float) -> Pixels:
+        return next(self.copies(series, slice_uid, z))
 
 
 def _identify(path: str) -> Slice | Exclusion:
+    if path.rpartition(os.sep)[2].startswith(
+        "._"
+    ):  # macOS writes one beside each file that it copies
+        return Exclusion(path, dicom_header.NOT_DICOM)
     if path.lower().endswith(volumes.ENDINGS):
         return volumes.identify(path)
     try:

@@ -1,7 +1,11 @@
 """Whole scans as MetaImage, NIfTI or NRRD files, named by their series UID."""
 
+import gzip
 import re
+import zlib
+from math import prod
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -18,13 +22,43 @@ from lidc_cad.sources.records import (
 
 ENDINGS = (".mhd", ".mha", ".nii", ".nii.gz", ".nrrd", ".nhdr")
 DATA_ENDINGS = (".raw", ".zraw", ".raw.gz")  # the voxels beside a .mhd or .nhdr header
+_LIDC_UID = re.compile(re.escape("1.3.6.1.4.1.14519.5.2.1.6279.6001.") + "[0-9]+")
+LUNG_BELOW = -500  # HU
 MAX_VOXELS = 2**29  # 2,048 slices of 512 x 512; LIDC's most is 764
 
 
 def identify(path: str) -> Slice | Exclusion:
-    if named := re.search(r"[0-9]+(\.[0-9]+){2,}", Path(path).name):
-        return Slice(path, "", named[0], "", np.nan, VOLUME)
+    name = Path(path).name
+    if numbers := _LIDC_UID.findall(name) or re.findall(r"[0-9]+(?:\.[0-9]+){2,}", name):
+        return Slice(path, "", max(numbers, key=len), "", np.nan, VOLUME)  # not a date beside it
     return Exclusion(path, "volume with no series UID in its name")
+
+
+def read_image(path: str) -> Any:
+    """Read a volume file as a SimpleITK image."""
+    import SimpleITK as sitk
+
+    reader = sitk.ImageFileReader()
+    reader.SetFileName(path)
+    try:
+        reader.ReadImageInformation()
+        size = reader.GetSize()
+        if len(size) != 3 or reader.GetNumberOfComponents() != 1:
+            raise InputError(f"{path} is not one 3D volume")
+        if max(size) > MAX_IMAGE_SIDE or prod(size) > MAX_VOXELS:
+            raise InputError(
+                f"{path} is past the limit of {MAX_IMAGE_SIDE} voxels a side, "
+                f"or {MAX_VOXELS:,} in all"
+            )
+        if reader.HasMetaDataKey("vox_offset"):  # ITK fills a short NIfTI file with zeros
+            offset, bits = (float(reader.GetMetaData(key)) for key in ("vox_offset", "bitpix"))
+            with gzip.open(path) if path.lower().endswith(".gz") else Path(path).open("rb") as file:
+                file.seek(int(offset + prod(size) * bits / 8) - 1)
+                if not file.read(1):
+                    raise EOFError
+        return reader.Execute()
+    except (RuntimeError, EOFError, OSError, zlib.error) as error:
+        raise InputError(f"{path} is truncated or damaged, or lacks its data file") from error
 
 
 class Volume:
@@ -33,22 +67,9 @@ class Volume:
     def __init__(self, path: str, series_uid: str) -> None:
         import SimpleITK as sitk
 
-        reader = sitk.ImageFileReader()
-        reader.SetFileName(path)
-        try:
-            reader.ReadImageInformation()
-            size = reader.GetSize()
-            if len(size) != 3 or reader.GetNumberOfComponents() != 1:
-                raise InputError(f"{path} is not one 3D volume")
-            if max(size) > MAX_IMAGE_SIDE or np.prod(size) > MAX_VOXELS:
-                raise InputError(
-                    f"{path} is past the limit of {MAX_IMAGE_SIDE} voxels a side, "
-                    f"or {MAX_VOXELS:,} in all"
-                )
-            self._image = image = reader.Execute()  # kept, as the array below is a view of it
-        except RuntimeError as error:
-            raise InputError(f"{path} is truncated or damaged, or lacks its data file") from error
-
+        self._image = image = read_image(path)  # kept, as the array below is a view of it
+        if sitk.GetArrayViewFromImage(image).min() > LUNG_BELOW:
+            raise InputError(f"{path} holds no air, so it is a mask or is not in Hounsfield units")
         direction = np.reshape(image.GetDirection(), (3, 3))
         axes = np.abs(direction).argmax(axis=1)  # the file's axes along the patient's x, y and z
         if len(set(axes)) != 3:

@@ -30,6 +30,8 @@ def xml_documents(source: Path) -> Iterator[tuple[str, bytes]]:
             if _is_xml(name):
                 with open_member() as file:
                     yield name, file.read(size)
+    except FileNotFoundError as error:
+        raise InputError(f"{error.filename} is a broken link. Mend or remove it.") from error
     except (*_DAMAGE, *_UNSUPPORTED) as error:
         raise InputError(f"{source} cannot be read ({error}). Download it again.") from error
 

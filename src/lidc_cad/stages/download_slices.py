@@ -11,6 +11,7 @@ import pandas as pd
 from lidc_cad.nodules.cohort import example_nodule
 from lidc_cad.settings import CohortSettings
 from lidc_cad.sources import idc
+from lidc_cad.sources.receipts import write_receipt
 from lidc_cad.sources.records import Contour
 from lidc_cad.stages.files import read_csv
 from lidc_cad.stages.progress import with_progress
@@ -33,7 +34,9 @@ def run(
     nodules: Path,
     diagnoses: Path,
     contours: Path,
+    version: str,
     slices: Path,
+    receipt: Path,
 ) -> None:
     tables = read_csv(scans), read_csv(annotations), read_csv(nodules)
     settings = [CohortSettings(**cohort) for cohort in cohorts]
@@ -60,9 +63,11 @@ def run(
                 job.result()
         finally:
             stop.set()
-    write_slices(
-        [s for folder in folders.values() for s in folder.slices() if folder.has(s)], slices
-    )
+    cached = [
+        entry for folder in folders.values() for entry in folder.slices() if folder.has(entry)
+    ]
+    write_slices(cached, slices)
+    write_receipt((entry.path for entry in cached), version, receipt)
 
 
 def _needs(

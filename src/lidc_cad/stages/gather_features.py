@@ -33,6 +33,8 @@ def run(
         reasons = reasons.drop(MISSING, errors="ignore")
     for reason, count in reasons.head(_MOST_WARNINGS).items():
         log.warning("WARNING: annotations left out: %d. Reason: %s", count, reason)
+    if len(reasons):
+        log.warning("WARNING: data/exclusions.csv lists all %d of them", reasons.sum())
     parts = [part for part in map(read_csv, shards) if len(part)]
     if not parts:
         raise InputError(
@@ -49,6 +51,12 @@ def run(
         "the images cover %d of %d annotations, in %d of the %d scans with a nodule",
         *(len(rows), len(table), rows["series_uid"].nunique(), table["series_uid"].nunique()),
     )
-    write_csv(rows[["annotation_id", "slice_uid", "kind", "matched_by", "pixel_checksum"]], matches)
+    checksums = {"images": combined_checksum(rows["pixel_checksum"])}
+    if altered := rows["altered"].sum():
+        checksums["altered_pixels"] = combined_checksum(rows["pixel_checksum"][rows["altered"]])
+        log.warning(
+            "WARNING: annotations whose pixels are not LIDC's: %d; see data/slices.csv", altered
+        )
+    write_csv(rows.drop(columns=["series_uid", "mask", *names]), matches)
     write_csv(excluded, exclusions)
-    write_json({"images": combined_checksum(rows["pixel_checksum"])}, checksum)
+    write_json(checksums, checksum)

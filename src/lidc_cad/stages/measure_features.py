@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed
 
-from lidc_cad.features.scans import Measured, Wanted, measure_scan
+from lidc_cad.features.scans import WITNESSES, Measured, Wanted, measure_scan
 from lidc_cad.settings import MASKS
 from lidc_cad.sources import bundle
 from lidc_cad.sources.images import by_series
@@ -38,13 +38,13 @@ def run(
         by_series(read_slices(slices)),
     )
     table = table[table["series_uid"].isin(share_of(list(table["series_uid"].unique()), shard))]
-    has_volumes = any(entry.kind != DICOM for series in stored.values() for entry in series)
     wanted: dict[str, list[Wanted]] = defaultdict(list)
     scan_contours: dict[str, list[Contour]] = defaultdict(list)
-    means = _known_means(table, drawn) if has_volumes else np.full(len(table), np.nan)
-    for row, mean in zip(table.itertuples(), means, strict=True):
+    bundled = bundle.all_features("with_outline")[WITNESSES]
+    knowns = bundled.reindex(bundle.region_keys(table, drawn)).to_numpy()
+    for row, known in zip(table.itertuples(), knowns, strict=True):
         on_largest = [contour for contour in drawn[row.annotation_id] if contour.z == row.z]
-        wanted[row.series_uid].append(Wanted(row.annotation_id, on_largest, mean))
+        wanted[row.series_uid].append(Wanted(row.annotation_id, on_largest, known))
         scan_contours[row.series_uid] += drawn[row.annotation_id]
     near = {uid: _near(stored[uid], scan_contours[uid]) for uid in wanted}
 
@@ -54,19 +54,16 @@ def run(
     outcomes = [o for scan in with_progress(scans, len(wanted), "measuring") for o in scan]
     measured = [outcome for outcome in outcomes if isinstance(outcome, Measured)]
 
-    volumes = {each.source for each in measured if each.source.kind != DICOM}
-    dicom = [entry for series in near.values() for entry in series if entry.kind == DICOM]
+    sources = {each.source for each in measured}
+    on_volumes = {source.series_uid for source in sources if source.kind != DICOM}
+    dicom = (e for uid in near if uid not in on_volumes for e in near[uid] if e.kind == DICOM)
+    used = list(dict.fromkeys([*sorted(sources), *dicom]))  # the copies that were measured first
     left_out = [outcome for outcome in outcomes if isinstance(outcome, Exclusion)]
     write_csv(_rows(measured), values)
-    write_slices([*dicom, *sorted(volumes)], used_slices)
+    write_slices(used, used_slices)
     write_exclusions(
-        [*left_out, *_spare_files(near, {v.path for v in volumes}, stored)], exclusions
+        [*left_out, *_spare_files([stored[uid] for uid in wanted], sources)], exclusions
     )
-
-
-def _known_means(table: pd.DataFrame, drawn: dict[str, list[Contour]]) -> np.ndarray:
-    means = bundle.all_features("with_outline")["intensity_mean"]
-    return means.reindex(bundle.region_keys(table, drawn)).to_numpy()
 
 
 def _near(series: Sequence[Slice], contours: Sequence[Contour]) -> list[Slice]:
@@ -80,13 +77,12 @@ def _near(series: Sequence[Slice], contours: Sequence[Contour]) -> list[Slice]:
     ]
 
 
-def _spare_files(
-    near: dict[str, list[Slice]], used_volumes: set[str], stored: dict[str, list[Slice]]
-) -> Iterator[Exclusion]:
-    for series_uid in near:
+def _spare_files(scans: list[list[Slice]], sources: set[Slice]) -> Iterator[Exclusion]:
+    measured_on = {source.path for source in sources}
+    for series in scans:
         seen = set()
-        for entry in stored[series_uid]:
-            if entry.kind != DICOM and entry.path not in used_volumes:
+        for entry in sorted(series, key=lambda entry: entry.path not in measured_on):
+            if entry.kind != DICOM and entry.path not in measured_on:
                 yield Exclusion(entry.path, "volume on which no annotation was measured")
             elif entry.kind == DICOM and entry.slice_uid in seen:
                 yield Exclusion(entry.path, "DICOM file with the same UID as another")
@@ -96,17 +92,18 @@ def _spare_files(
 def _rows(measured: list[Measured]) -> pd.DataFrame:
     """Give a row for each annotation and mask. Single precision hides machines' last bits."""
     facts = [
-        (
-            each.annotation_id,
-            mask,
-            each.source.slice_uid,
-            each.source.kind,
-            each.matched_by,
-            each.pixel_checksum,
-        )
-        for each in measured
+        (key, mask, source.slice_uid, source.kind, *match)
+        for key, source, *match, _, _ in measured
         for mask in MASKS
     ]
-    names = ["annotation_id", "mask", "slice_uid", "kind", "matched_by", "pixel_checksum"]
+    names = [
+        "annotation_id",
+        "mask",
+        "slice_uid",
+        "kind",
+        "matched_by",
+        "pixel_checksum",
+        "altered",
+    ]
     numbers = [getattr(each, mask) for each in measured for mask in MASKS]
     return pd.DataFrame(facts, columns=names).join(pd.DataFrame(numbers, dtype=np.float32))

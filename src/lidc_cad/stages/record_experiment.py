@@ -18,7 +18,7 @@ def run(
     seed: int,
     obsolete: list[str],
     data_provenance: Path,
-    data: list[Path],
+    annotations: Path,
     cohort: Path,
     scores: Path,
     provenance: Path,
@@ -35,6 +35,7 @@ def run(
         record["sha256"]["cohort"] = file_checksum(experiment.patient_file)
     write_json(record, provenance)
 
+    data = [file_checksum(annotations), record["sha256"].get("altered_pixels", "")]
     listed = not isinstance(experiment.cohort, str)
     described = {
         "experiment": summary.parent.name,
@@ -43,7 +44,7 @@ def run(
         "features": " ".join(experiment.features),
         "seed": seed,
         # Equal for experiments on the same tables, whichever route made them.
-        "data": "D-" + combined_checksum(map(file_checksum, data))[:8],
+        "data": "D-" + combined_checksum(data)[:8],
         "nodules": len(read_csv(cohort)),
     }
     del described["models"]
