@@ -50,8 +50,7 @@ def main() -> None:
         )
     ]
 
-    with np.load(bundle.FOLDER / "features.npz") as stored:
-        values = stored["with_outline"].T.astype(float)
+    values = bundle.all_features("with_outline").to_numpy(float)
     for size in (800, 6000):
         X = values[:size]
         ratings = 3 + np.log(X[:, :1] / 100) + rng.normal(size=(size, 4))

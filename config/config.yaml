@@ -41,19 +41,34 @@ experiments:
     rating: malignancy
     # Whether the drawn line is part of the nodule: with_outline or inside_outline.
     mask: with_outline
-    # Families of features.
+    # Whether models also learn from the patients outside the cohort.
+    train_on_other_patients: false
+    # What the 3D families are measured on: largest (one reader's outline), consensus_25,
+    # consensus_50, consensus_75, consensus_100 or pmap.
+    region: largest
+    # Your own features, as a table with an annotation_id or nodule_id column.
+    feature_table:
+    # The paper's families. The 3D ones are mm, size3d, shape3d, intensity3d, margin, density
+    # and context.
     features: [size, shape, intensity, glcm, gabor, mrf]
     # Types, or maps such as {type: bdt, name: big_leaves, min_samples_leaf: 40}.
+    # Other types are forest, svm, ordinal, kernel, stack, active and sklearn.
     # The baseline, prior, is always added.
     models: [tdt, tdt_annotations, bdt]
+    # A power, such as 2, adds a row with the lead model's predictions raised to it.
+    sharpen:
     # What stays on one side of a split: patient, or nodule as in the paper.
     split: nodule
-    # The share held out for validation; 0 for none.
+    # The share held out for validation; 0 for none; or locked, for a fixed fifth of patients.
     validation: 0.1
     # Cross-validation folds on the rest.
     folds: 10
     # How many different splits are pooled.
     repeats: 20
+    # Any of leaderboard, uncertainty, diagnosis_statistics and learning_curve.
+    reports: []
+    # The level of the conformal sets in the uncertainty report.
+    coverage: 0.9
 
   # A new experiment is a few lines:
   # spiculation:

@@ -18,6 +18,8 @@ default-resources:
 set-threads:
   index_images: 2
   measure_features: 2
+  measure_solids: 2
+  report_learning_curve: 4
   evaluate: 4
   evaluate_variant: 4
 
@@ -26,6 +28,9 @@ set-resources:
     runtime: 60 # network file systems open files slowly
   measure_features:
     mem_mb: 6000 # each thread may hold a whole volume
+    runtime: 60
+  measure_solids:
+    mem_mb: 6000
     runtime: 60
   evaluate:
     mem_mb: 4000

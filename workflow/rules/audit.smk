@@ -1,14 +1,12 @@
 rule evaluate_variant:
     """Run the protocol again with the other `split` or `mask`."""
     input:
-        cohort=rules.select_cohort.output.cohort,
-        votes=rules.select_cohort.output.votes,
-        features=experiment_features,
-        when_compiled=rules.compile_trees.output.marker,
+        unpack(study),
     output:
         totals=f"{WORK}/experiments/{{experiment}}/totals_other_{{switched}}.csv",
     params:
         stage=stage("evaluate"),
+        when_own_table=own_table,
         settings=experiment_settings(),
         seed=SETTINGS.seed,
     threads: ALL_CORES

@@ -6,10 +6,10 @@ if {"annotations", "images", "diagnosis"} <= SETTINGS.input_paths.keys():
             annotations=f"{DATA}/annotations.csv",
             contours=rules.group_nodules.output.contours,
             exclusions=rules.group_nodules.output.exclusions,
-            **FEATURES,
+            features=[*FEATURES.values(), *expand(SOLIDS, region=REGIONS)],
         output:
             packed_annotations=f"{WORK}/bundle/annotations.csv.xz",
-            packed_features=f"{WORK}/bundle/features.npz",
+            packed_features=expand(f"{WORK}/bundle/{{kind}}.npz", kind=[*FEATURES, *REGIONS]),
             packed_omissions=f"{WORK}/bundle/omissions.csv",
             packed_diagnoses=f"{WORK}/bundle/diagnoses.csv",
         params:

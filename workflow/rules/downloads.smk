@@ -27,17 +27,18 @@ rule download_slices:
         annotations=f"{DATA}/annotations.csv",
         nodules=f"{DATA}/nodules.csv",
         diagnoses=f"{DATA}/diagnoses.csv",
+        patients=f"{DATA}/diagnosed_patients.csv",
         contours=f"{WORK}/contours.npz",
     output:
         slices=f"{WORK}/downloaded_slices.csv",
         receipt=receipt("images"),
     params:
         stage=stage("download_slices"),
-        cohorts=text(distinct_cohorts()),
+        experiments=text(download_needs()),
         cache=text(f"{SETTINGS.cache}/idc"),
         version=cache_version(Path(receipt("images"))),
         endpoint=text(SETTINGS.idc_url),
-        when_contents=sorted(set(map(cohort_contents, SETTINGS.selected)) - {""}),
+        when_contents=sorted({own_contents(name, "cohort") for name in SETTINGS.selected} - {""}),
     threads: 1
     log:
         f"{LOGS}/download_slices.log",

@@ -20,15 +20,17 @@ rule select_cohort:
         annotations=f"{DATA}/annotations.csv",
         nodules=f"{DATA}/nodules.csv",
         features=f"{DATA}/features.csv",
+        solids=solids,
     output:
         cohort=f"{EXPERIMENT}/cohort.csv",
         exclusions=f"{EXPERIMENT}/exclusions.csv",
+        learners=f"{WORK}/experiments/{{experiment}}/learners.csv",
         votes=f"{WORK}/experiments/{{experiment}}/votes.csv",
         flow=f"{WORK}/experiments/{{experiment}}/flow.csv",
     params:
         stage=stage("select_cohort"),
-        settings=experiment_settings(*CohortSettings.model_fields),
-        when_contents=lambda job: cohort_contents(job.experiment),
+        settings=experiment_settings(*COHORT_KEYS),
+        when_contents=lambda job: own_contents(job.experiment, "cohort"),
     threads: 1
     log:
         f"{LOGS}/{{experiment}}/select_cohort.log",
@@ -41,21 +43,41 @@ rule select_cohort:
 rule evaluate:
     """Split, fit and predict, for every repeat."""
     input:
-        cohort=rules.select_cohort.output.cohort,
-        votes=rules.select_cohort.output.votes,
-        features=experiment_features,
-        when_compiled=rules.compile_trees.output.marker,
+        unpack(study),
     output:
         first_repeat=f"{EXPERIMENT}/predictions.csv",
         all_repeats=f"{EXPERIMENT}/predictions_all_repeats.csv.gz",
         totals=f"{WORK}/experiments/{{experiment}}/totals.csv",
     params:
         stage=stage("evaluate"),
+        when_own_table=own_table,
         settings=experiment_settings(),
         seed=SETTINGS.seed,
     threads: ALL_CORES
     log:
         f"{LOGS}/{{experiment}}/evaluate.log",
+    conda:
+        ENVIRONMENT
+    script:
+        STAGE
+
+
+rule save_models:
+    """Fit each model on the whole cohort, and save it for `lidc-cad predict`."""
+    input:
+        unpack(study),
+        scans=f"{DATA}/scans.csv",
+        all_repeats=rules.evaluate.output.all_repeats,
+    output:
+        folder=directory(f"{EXPERIMENT}/models"),
+    params:
+        stage=stage("save_models"),
+        when_own_table=own_table,
+        settings=experiment_settings(),
+        seed=SETTINGS.seed,
+    threads: 1
+    log:
+        f"{LOGS}/{{experiment}}/save_models.log",
     conda:
         ENVIRONMENT
     script:

@@ -31,6 +31,7 @@ rule match_diagnoses:
         when_downloaded=downloaded("diagnosis"),
     output:
         diagnoses=f"{DATA}/diagnoses.csv",
+        by_patient=f"{DATA}/diagnosed_patients.csv",
         exclusions=f"{WORK}/diagnosis.exclusions.csv",
         checksum=f"{WORK}/diagnosis.json",
     params:

@@ -28,7 +28,8 @@ rule record_experiment:
         stage=stage("record_experiment"),
         settings=experiment_settings(),
         seed=SETTINGS.seed,
-        obsolete=lambda job: optional_reports(job.experiment)[1],
+        when_own_table=own_table,
+        obsolete=lambda job: reports(job.experiment, applying=False),
     threads: 1
     log:
         f"{LOGS}/{{experiment}}/record_experiment.log",

@@ -52,10 +52,7 @@ rule report_scores:
 rule report_trees:
     """Table 2, Figure 3, and each tree's rules and feature importances."""
     input:
-        cohort=rules.select_cohort.output.cohort,
-        votes=rules.select_cohort.output.votes,
-        features=experiment_features,
-        when_compiled=rules.compile_trees.output.marker,
+        unpack(study),
     output:
         rules=f"{EXPERIMENT}/rules.txt",
         importances=f"{EXPERIMENT}/importances.csv",
@@ -63,7 +60,8 @@ rule report_trees:
         figure3=figure(f"{EXPERIMENT}/figures/figure3_tree"),
     params:
         stage=stage("report_trees"),
-        settings=experiment_settings("rating", "features", "models", "split", "validation", "folds"),
+        when_own_table=own_table,
+        settings=experiment_settings(*STUDY_KEYS, "split", "validation", "folds"),
         seed=SETTINGS.seed,
     threads: 1
     log:
@@ -77,17 +75,16 @@ rule report_trees:
 rule report_diagnosis:
     """Tables 3 and 5 to 7, and Figures 5 to 7."""
     input:
-        cohort=rules.select_cohort.output.cohort,
-        votes=rules.select_cohort.output.votes,
-        features=experiment_features,
-        when_compiled=rules.compile_trees.output.marker,
+        unpack(study),
         annotations=f"{DATA}/annotations.csv",
         nodules=f"{DATA}/nodules.csv",
         diagnoses=f"{DATA}/diagnoses.csv",
+        patients=f"{DATA}/diagnosed_patients.csv",
         contours=rules.group_nodules.output.contours,
         slices=USED_SLICES,
     output:
         predictions=f"{EXPERIMENT}/predictions_diagnosed.csv",
+        by_patient=f"{WORK}/experiments/{{experiment}}/diagnosed_patients.csv",
         table3=table(f"{EXPERIMENT}/tables/table3_classes"),
         table5=table(f"{EXPERIMENT}/tables/table5_against_model"),
         table6=table(f"{EXPERIMENT}/tables/table6_against_diagnosis"),
@@ -97,7 +94,9 @@ rule report_diagnosis:
         figure7=figure(f"{EXPERIMENT}/figures/figure7_benign_indeterminate"),
     params:
         stage=stage("report_diagnosis"),
-        settings=experiment_settings("features", "models"),
+        when_own_table=own_table,
+        settings=experiment_settings(*STUDY_KEYS),
+        seed=SETTINGS.seed,
     threads: 1
     log:
         f"{LOGS}/{{experiment}}/report_diagnosis.log",

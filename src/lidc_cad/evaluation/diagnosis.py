@@ -1,13 +1,14 @@
 """Predicting the diagnosed nodules."""
 
-from functools import cache
+from collections.abc import Collection
 
 import numpy as np
 import pandas as pd
 
 from lidc_cad.errors import InputError
-from lidc_cad.evaluation.cases import Study, feature_matrix
-from lidc_cad.evaluation.contestants import Fitted, fit
+from lidc_cad.evaluation.cases import Study, Tables, feature_matrix
+from lidc_cad.evaluation.contestants import fit
+from lidc_cad.evaluation.splits import patient_hash
 from lidc_cad.nodules.diagnosis import CLASS_OF_RATING, CLASSES
 from lidc_cad.nodules.labels import modal_rating
 from lidc_cad.ratings import share_columns
@@ -15,35 +16,39 @@ from lidc_cad.settings import Model
 
 
 def predict_diagnosed(
-    diagnosed: pd.DataFrame, features: pd.DataFrame, study: Study, model: Model
+    nodules: pd.DataFrame,
+    patients: Collection[str],
+    tables: Tables,
+    study: Study,
+    model: Model,
+    seed: int,
 ) -> pd.DataFrame:
-    """Predict each nodule with a model fitted on the whole cohort but for that nodule's patient.
+    """Predict the nodules of diagnosed `patients`, each half by a model fitted without that half.
 
-    `diagnosed` holds nodules with their diagnoses. The readers' shares become `readers_p1`...,
-    `p1`... become the model's, and `radiologists` and `model` name each one's class.
+    The readers' shares become `readers_p1`..., `p1`... become the model's, and `radiologists` and
+    `model` name each one's class.
     """
-    patients = study.nodules.ids["patient_id"].to_numpy(str)
-
-    @cache
-    def fitted_without(patient: str) -> Fitted:
-        if (patients == patient).all():
-            raise InputError(f"the cohort has no patient but {patient} to learn from.")
-        return fit(model, study, patients != patient)
-
-    columns = share_columns(5)
-    X = feature_matrix(features, diagnosed["annotation_id"], study.feature_names)
+    columns, X = share_columns(5), feature_matrix(tables, nodules)
     predicted = np.zeros((len(X), len(columns)))
-    for row, patient in enumerate(diagnosed["patient_id"]):
-        # Patients outside the cohort share one model.
-        predicted[row] = fitted_without(patient if patient in patients else "").predict(X[[row]])
-    return diagnosed.rename(columns={column: f"readers_{column}" for column in columns}).assign(
+    for parity in (0, 1):
+        half = [patient for patient in patients if patient_hash(patient) % 2 == parity]
+        training = ~study.nodules.ids["patient_id"].isin(half).to_numpy()
+        if (rows := nodules["patient_id"].isin(half).to_numpy()).any():
+            if not training.any():
+                raise InputError("the cohort has too few patients to predict the diagnosed ones.")
+            predicted[rows] = fit(model, study, training, seed).predict(X[rows])
+    return nodules.rename(columns={column: f"readers_{column}" for column in columns}).assign(
         **dict(zip(columns, predicted.T, strict=True)),
-        radiologists=_classes(diagnosed[columns].to_numpy()),
+        radiologists=_classes(nodules[columns].to_numpy()),
         model=_classes(predicted),
     )
 
 
+def class_shares(shares: np.ndarray) -> np.ndarray:
+    """Add up the ratings' shares as benign, indeterminate and malignant."""
+    return shares @ np.equal.outer(np.array(list(CLASS_OF_RATING.values())), np.array(CLASSES))
+
+
 def _classes(shares: np.ndarray) -> list[str]:
-    """Add up each class's ratings first: votes of 1, 3, 4 and 5 lean malignant."""
-    members = np.equal.outer(np.array(list(CLASS_OF_RATING.values())), np.array(CLASSES))
-    return [CLASSES[mode - 1] for mode in modal_rating(shares @ members)]
+    """Votes of 1, 3, 4 and 5 lean malignant, though their lowest mode is benign."""
+    return [CLASSES[mode - 1] for mode in modal_rating(class_shares(shares))]

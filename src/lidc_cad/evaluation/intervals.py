@@ -36,16 +36,17 @@ class Bootstrap:
         self._weights = np.vstack([np.ones(count), draws])  # the sample itself comes first
 
     def score(self, totals: pd.DataFrame, metric: str) -> Estimate:
-        return _estimate(self._means(totals, metric))
+        return estimate(self._means(totals, metric))
 
     def difference(
         self, totals: pd.DataFrame, baseline: pd.DataFrame, metric: str
     ) -> tuple[Estimate, float]:
         """Give `totals` less `baseline`, and the two-sided p value for no difference."""
-        gaps = self._means(totals, metric) - self._means(baseline, metric)
-        resampled = gaps[1:][np.isfinite(gaps[1:])]
-        rarer_side = min((resampled <= 0).sum(), (resampled >= 0).sum())
-        return _estimate(gaps), min(1.0, 2 * (rarer_side + 1) / (len(resampled) + 1))
+        return tested(self._means(totals, metric) - self._means(baseline, metric))
+
+    def weights(self, patients: pd.Series) -> np.ndarray:
+        """Give how often each row is in the sample itself, and then in each resample."""
+        return self._weights[:, self._patients.searchsorted(patients.to_numpy(str))]
 
     def _means(self, totals: pd.DataFrame, metric: str) -> np.ndarray:
         aligned = totals.set_index("patient_id")[[metric, "n"]].reindex(
@@ -69,11 +70,25 @@ def score_table(totals: pd.DataFrame, seed: int) -> pd.DataFrame:
     return pd.DataFrame(rows)
 
 
-def estimate_columns(name: str, estimate: Estimate) -> dict[str, float]:
-    return dict(zip((name, f"{name}_low", f"{name}_high"), estimate, strict=True))
+def estimate_columns(name: str, result: Estimate) -> dict[str, float]:
+    return dict(zip((name, f"{name}_low", f"{name}_high"), result, strict=True))
 
 
-def _estimate(means: np.ndarray) -> Estimate:
+def estimate(means: np.ndarray) -> Estimate:
+    """Sum up a statistic of the sample, followed by that of each resample."""
     if np.isnan(means[0]):
         return Estimate(np.nan, np.nan, np.nan)
     return Estimate(float(means[0]), *np.nanpercentile(means[1:], [2.5, 97.5]).tolist())
+
+
+def tested(gaps: np.ndarray) -> tuple[Estimate, float]:
+    """Give the `estimate` of a difference, and the two-sided p value for there being none."""
+    resampled = gaps[1:][np.isfinite(gaps[1:])]
+    rarer_side = min((resampled <= 0).sum(), (resampled >= 0).sum())
+    return estimate(gaps), min(1.0, 2 * (rarer_side + 1) / (len(resampled) + 1))
+
+
+def weighted_means(values: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """Give the mean under each row of `weights`; NaN where a row has none."""
+    totals = weights.sum(axis=1)
+    return weights @ values / np.where(totals > 0, totals, np.nan)

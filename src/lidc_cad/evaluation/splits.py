@@ -1,11 +1,23 @@
 """The stratified hold-out and folds."""
 
+import hashlib
+
 import numpy as np
 import pandas as pd
 
 from lidc_cad.errors import InputError
 
 VALIDATION = 0  # the fold number of the held-out share
+ALWAYS_TRAINING = -1
+
+
+def patient_hash(patient_id: str) -> int:
+    return int(hashlib.sha256(patient_id.encode()).hexdigest(), 16)
+
+
+def is_locked(patient_id: str) -> bool:
+    """Mark a fixed fifth of all patients, to be left alone while models are compared."""
+    return patient_hash(patient_id) % 5 == 0
 
 
 def assign_folds(

@@ -1,10 +1,12 @@
 """The compiled engine that grows every tree.
 
-Cases are sorted once by each feature and stay sorted as nodes split, so a node costs one pass
-over its cases for each feature. The criteria share this file with the builder because numba's
-cache does not notice a change to a function in another file.
+For a single tree, cases are sorted once by each feature and stay sorted as nodes split, so a node
+costs one pass over its cases for each feature. A forest's trees try random cuts, and need no order.
+The criteria share this file with the builder because numba's cache does not notice a change to a
+function in another file.
 """
 
+from collections.abc import Iterable
 from math import log2
 from typing import NamedTuple
 
@@ -20,6 +22,9 @@ _TOLERANCE = 1e-9
 # C4.5's own tolerances, as in Weka's J48.
 C45_TOLERANCE, _C45_MIN_GAP, _C45_GAIN_SLACK = 1e-6, 1e-5, 1e-3
 
+# The rows of `cuts`: for each feature, the gain in bits (or 0), the cases below, and the threshold.
+_GAIN, _SIZE, _THRESHOLD = range(3)
+
 
 class _Labels(NamedTuple):
     """Distributions without their zeros: case i owns the entries `starts[i]` to `starts[i + 1]`."""
@@ -33,14 +38,43 @@ class _Labels(NamedTuple):
 
 def grow(X: np.ndarray, shares: np.ndarray, criterion: int, min_split: int, min_leaf: int) -> Tree:
     """Grow a tree on (n, features) values and (n, classes) distributions."""
-    columns = np.ascontiguousarray(X.T, dtype=np.float64)
-    if not columns.flags.writeable:
-        columns = columns.copy()  # read-only arrays would compile a second version
+    columns = _columns(X)
     order = np.argsort(columns, axis=1).astype(np.uint32)
-    labels = _sparse_labels(shares)
-    most_nodes = 2 * max(len(X) // min_leaf, 1)
-    tree = Tree.empty(most_nodes, shares.shape[1])
-    nodes = _grow(tree, columns, order, labels, criterion, int(min_split), int(min_leaf))
+    return _grown(
+        columns,
+        order,
+        _sparse_labels(shares),
+        shares.shape[1],
+        criterion,
+        min_split,
+        min_leaf,
+        0,
+        0,
+    )
+
+
+def grow_forest(
+    X: np.ndarray, shares: np.ndarray, min_leaf: int, tries: int, seeds: Iterable[int]
+) -> list[Tree]:
+    """Grow a tree for each seed. A node takes the best of `tries` features, each cut at random."""
+    columns, labels = _columns(X), _sparse_labels(shares)
+    order = np.arange(len(X), dtype=np.uint32)[None]
+    return [
+        _grown(columns, order.copy(), labels, shares.shape[1], GAIN, 2, min_leaf, tries, seed)
+        for seed in seeds
+    ]
+
+
+def _columns(X: np.ndarray) -> np.ndarray:
+    return np.require(X.T, np.float64, ["C", "W"])  # any other kind would compile a second version
+
+
+def _grown(
+    columns: np.ndarray, order: np.ndarray, labels: _Labels, classes: int, *limits: int
+) -> Tree:
+    criterion, min_split, min_leaf, tries, seed = map(int, limits)
+    tree = Tree.empty(2 * max(order.shape[1] // min_leaf, 1), classes)
+    nodes = _grow(tree, columns, order, labels, criterion, min_split, min_leaf, tries, seed)
     tree = Tree(*(array[:nodes].copy() for array in tree))
     return tree._replace(counts=tree.counts / labels.unit)
 
@@ -68,11 +102,14 @@ def _grow(
     criterion: int,
     min_split: int,
     min_leaf: int,
+    tries: int,
+    seed: int,
 ) -> int:
     """Fill `tree` breadth first, and return how many nodes it has."""
     n_features, n_cases = columns.shape
     first_case = np.zeros(len(tree.feature), np.int64)
-    gains, sizes = np.empty(n_features), np.empty(n_features, np.int64)
+    cuts = np.empty((3, n_features))
+    np.random.seed(seed)  # noqa: NPY002  (numba's own generator, which each thread has one of)
     goes_left, spare = np.empty(n_cases, np.bool_), np.empty(n_cases, np.uint32)
     tree.cases[0] = n_cases
     node, nodes = -1, 1
@@ -85,24 +122,24 @@ def _grow(
         if n < max(min_split, 2 * least) or _is_pure(counts):
             continue
 
-        _best_cuts(columns, order, start, n, labels, counts, criterion, least, gains, sizes)
-        feature = _choose_feature(gains, sizes, n, criterion)
+        if tries:
+            _random_cuts(columns, order[0, start : start + n], labels, counts, least, tries, cuts)
+        else:
+            _best_cuts(columns, order, start, n, labels, counts, criterion, least, cuts)
+        feature = _choose_feature(cuts[_GAIN], cuts[_SIZE], n, criterion)
         if feature == LEAF:
             continue
-        size, cases = sizes[feature], order[feature, start : start + n]
-        below, above = columns[feature, cases[size - 1]], columns[feature, cases[size]]
-        middle = below / 2 + above / 2
-        tree.feature[node] = feature
-        tree.threshold[node] = middle if below <= middle < above else below
+        size, threshold = int(cuts[_SIZE, feature]), cuts[_THRESHOLD, feature]
+        tree.feature[node], tree.threshold[node] = feature, threshold
         tree.left[node], tree.right[node] = nodes, nodes + 1
         first_case[nodes], tree.cases[nodes] = start, size
         first_case[nodes + 1], tree.cases[nodes + 1] = start + size, n - size
         nodes += 2
 
-        for position in range(n):
-            goes_left[cases[position]] = position < size
-        for other in range(n_features):
-            _partition(order[other, start : start + n], goes_left, spare)
+        for case in order[0, start : start + n]:
+            goes_left[case] = columns[feature, case] <= threshold
+        for row in range(len(order)):
+            _partition(order[row, start : start + n], goes_left, spare)
     return nodes
 
 
@@ -129,10 +166,9 @@ def _best_cuts(
     counts: np.ndarray,
     criterion: int,
     least: int,
-    gains: np.ndarray,
-    sizes: np.ndarray,
+    cuts: np.ndarray,
 ) -> None:
-    """Find each feature's best cut: its gain in bits (or 0) and the number of cases below it."""
+    """Find each feature's best cut."""
     starts, classes, weights, unit, table = labels
     gap = _C45_MIN_GAP if criterion == C45 else 0.0
     mass = n * unit
@@ -147,7 +183,8 @@ def _best_cuts(
         values, cases = columns[feature], order[feature, start : start + n]
         for k in range(len(counts)):
             left[k], terms[k] = 0.0, _x_log_x(counts[k], table)
-        change, best_score, best_gain, best_size, cuts = size_terms[0], 0.0, 0.0, 0, 0
+        change, best_score, best_gain, tried = size_terms[0], 0.0, 0.0, 0
+        best_size = np.int64(1)
         for size in range(np.uint64(1), np.uint64(n - least + 1)):
             case = cases[size - np.uint64(1)]
             for entry in range(starts[case], starts[case + np.uint32(1)]):
@@ -157,15 +194,74 @@ def _best_cuts(
                 change += term - terms[c]
                 terms[c] = term
             if size >= least and values[case] + gap < values[cases[size]]:
-                cuts += 1
+                tried += 1
                 score = gain = change - size_terms[size]
                 if criterion == GAIN_RATIO and gain > tolerance:
                     score = gain * mass / (size_terms[0] - size_terms[size])
                 if score > best_score + tolerance:
-                    best_score, best_gain, best_size = score, gain, int(size)
-        gains[feature], sizes[feature] = best_gain / mass, best_size
-        if criterion == C45 and cuts:
-            gains[feature] -= log2(cuts) / n  # the MDL charge for naming one of the thresholds
+                    best_score, best_gain, best_size = score, gain, np.int64(size)
+        if criterion == C45 and tried:
+            best_gain -= log2(tried)  # the MDL charge for naming one of the thresholds
+        below, above = values[cases[best_size - 1]], values[cases[best_size]]
+        middle = below / 2 + above / 2
+        cuts[_GAIN, feature], cuts[_SIZE, feature] = best_gain / mass, best_size
+        cuts[_THRESHOLD, feature] = middle if below <= middle < above else below
+
+
+@njit(cache=True, nogil=True)
+def _random_cuts(
+    columns: np.ndarray,
+    cases: np.ndarray,
+    labels: _Labels,
+    counts: np.ndarray,
+    least: int,
+    tries: int,
+    cuts: np.ndarray,
+) -> None:
+    """Cut `tries` random features, each at a random point between its lowest and highest value."""
+    starts, classes, weights, unit, table = labels
+    n, n_features = len(cases), len(columns)
+    # Copied side by side, the node's labels can be summed by a loop that vectorises.
+    shares, values = np.zeros((len(counts), n)), np.empty(n)
+    for position, case in enumerate(cases):
+        for entry in range(starts[case], starts[case + np.uint32(1)]):
+            shares[classes[entry], position] = weights[entry]
+    features = np.arange(n_features)
+    for feature in features:
+        cuts[_GAIN, feature] = 0.0
+
+    for turn in range(tries):
+        drawn = turn + int(np.random.random() * (n_features - turn))  # noqa: NPY002
+        feature, features[drawn] = features[drawn], features[turn]
+        low, high = np.inf, -np.inf
+        for position in range(n):
+            values[position] = value = columns[feature, cases[position]]
+            low, high = min(low, value), max(high, value)
+        threshold = low + np.random.random() * (high - low)  # noqa: NPY002
+        size = 0
+        for position in range(n):
+            size += values[position] <= threshold
+        if not least <= size <= n - least:
+            continue
+        gain = (
+            _x_log_x(n * unit, table)
+            - _x_log_x(size * unit, table)
+            - _x_log_x((n - size) * unit, table)
+        )
+        for k, total in enumerate(counts):
+            left = _sum_below(shares[k], values, threshold)
+            gain += _x_log_x(left, table) + _x_log_x(total - left, table) - _x_log_x(total, table)
+        cuts[_GAIN, feature], cuts[_SIZE, feature] = gain / (n * unit), size
+        cuts[_THRESHOLD, feature] = threshold
+
+
+# Sums of whole weights are exact in any order, so letting them vectorise changes nothing.
+@njit(cache=True, nogil=True, fastmath={"reassoc"})
+def _sum_below(weights: np.ndarray, values: np.ndarray, threshold: float) -> float:
+    total = 0.0
+    for position in range(len(values)):
+        total += weights[position] * (values[position] <= threshold)
+    return total
 
 
 @njit(cache=True, nogil=True)

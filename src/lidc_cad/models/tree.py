@@ -29,15 +29,24 @@ class Tree(NamedTuple):
         """Each node's distribution: the mean of its cases' distributions."""
         return self.counts / self.cases[:, None]
 
-    def leaves(self, X: np.ndarray) -> np.ndarray:
-        """Give the leaf that each row reaches."""
-        nodes = np.zeros(len(X), np.int64)
-        rows = np.arange(len(X))
-        while len(rows := rows[self.feature[nodes[rows]] != LEAF]):
-            at = nodes[rows]
-            goes_left = X[rows, self.feature[at]] <= self.threshold[at]
-            nodes[rows] = np.where(goes_left, self.left[at], self.right[at])
-        return nodes
+    @classmethod
+    def joined(cls, trees: Sequence["Tree"]) -> tuple["Tree", np.ndarray]:
+        """Put a forest in one set of arrays, and give each tree's root."""
+        sizes = [len(tree.feature) for tree in trees]
+        roots = np.cumsum(sizes) - sizes
+        forest = cls(*map(np.concatenate, zip(*trees, strict=True)))
+        shift = np.where(forest.feature == LEAF, 0, roots.repeat(sizes))
+        return forest._replace(left=forest.left + shift, right=forest.right + shift), roots
+
+    def leaves(self, X: np.ndarray, roots: np.ndarray | int = 0) -> np.ndarray:
+        """Give the leaf that each row reaches; from several roots, as a (roots, rows) array."""
+        nodes = np.repeat(roots, len(X))
+        walks = np.arange(len(nodes))
+        while len(walks := walks[self.feature[nodes[walks]] != LEAF]):
+            at = nodes[walks]
+            goes_left = X[walks % len(X), self.feature[at]] <= self.threshold[at]
+            nodes[walks] = np.where(goes_left, self.left[at], self.right[at])
+        return nodes.reshape(*np.shape(roots), len(X))
 
     def without_orphans(self) -> "Tree":
         """Drop the nodes that pruning has cut off."""

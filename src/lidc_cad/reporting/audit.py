@@ -15,7 +15,7 @@ def page(
     tables: Mapping[str, Table], experiment: Experiment, without_pixels: int, figure_link: str
 ) -> str:
     nodules = tables["counts"].data.set_index("count").loc["nodules"]
-    as_published = Experiment(split="nodule").model_dump(exclude={"repeats"})
+    as_published = Experiment(split="nodule").model_dump(exclude={"repeats", "reports", "coverage"})
     changed = [key for key, value in as_published.items() if experiment.model_dump()[key] != value]
     parts = [
         "# Reproduction audit",

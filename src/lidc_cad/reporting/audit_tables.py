@@ -17,6 +17,7 @@ from lidc_cad.reporting.table import (
     Table,
     estimate_names,
     number,
+    p_value,
     with_interval,
 )
 
@@ -164,7 +165,7 @@ def _paired_table(
     for name in sides:
         shown[name.replace("_", " ")] = list(map(number, data[name], data["metric"]))
     shown["Difference"] = with_interval(data, "difference", signed=True)
-    shown["p"] = ["<0.001" if p < 0.001 else f"{p:.3f}" for p in data["p"]]
+    shown["p"] = data["p"].map(p_value)
     tests = (
         "Differences are paired by patient; p is two-sided, and not corrected for multiple tests."
     )

@@ -46,7 +46,7 @@ def distance_curves_figure(distances: Mapping[str, np.ndarray]) -> Figure:
         ylabel="Share of nodules within the threshold",
         title=f"The {len(next(iter(distances.values())))} nodules of the first fold",
     )
-    axes.legend(loc="lower right")
+    axes.legend(loc="lower right", fontsize=7)
     figure.suptitle("Distance-threshold curves")
     return figure
 

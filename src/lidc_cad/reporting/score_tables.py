@@ -10,21 +10,35 @@ from lidc_cad.reporting.table import (
     estimate_names,
     with_interval,
 )
-from lidc_cad.settings import Experiment
+from lidc_cad.settings import Experiment, Model
 
-_SETUPS = {
-    "prior": ("Mean label", "nodule", "none", "distribution of ratings"),
-    "tdt": ("C4.5", "nodule", "largest", "modal rating"),
-    "tdt_annotations": ("C4.5", "annotation", "the reader's own", "the reader's rating"),
-    "bdt": ("Belief tree", "nodule", "largest", "distribution of ratings"),
+_ALGORITHMS = {
+    "prior": "Mean label",
+    "tdt": "C4.5",
+    "tdt_annotations": "C4.5",
+    "bdt": "Belief tree",
+    "forest": "Belief forest",
+    "svm": "Coupled SVMs",
+    "ordinal": "Ordinal regression",
+    "kernel": "Kernel ridge",
+    "stack": "Stacked ensemble",
+    "active": "Active ensemble",
+    "sklearn": "scikit-learn",
 }
+
+
+def _setup(model: Model) -> tuple[str, str, str]:
+    if model.type == "tdt_annotations":
+        return "annotation", "the reader's own", "the reader's rating"
+    outline = "none" if model.type == "prior" else model.region
+    return "nodule", outline, "modal rating" if model.type == "tdt" else "distribution of ratings"
 
 
 def setups_table(experiment: Experiment, first_repeat: pd.DataFrame) -> Table:
     counts = pd.crosstab(first_repeat["model"], first_repeat["subset"])
     counts = counts.reindex(columns=["cv", "validation"], fill_value=0)
     data = pd.DataFrame(
-        [(m.name, *_SETUPS[m.type], *counts.loc[m.name]) for m in experiment.models],
+        [(m.name, _ALGORITHMS[m.type], *_setup(m), *counts.loc[m.name]) for m in experiment.models],
         columns=["model", "algorithm", "case", "outline", "label", "training", "validation"],
     )
     note = "The last two columns count cases in the first repeat."
@@ -35,7 +49,7 @@ def results_table(experiment: Experiment, scores: pd.DataFrame) -> Table:
     held_out = _held_out(scores)
     metrics = ["aucdt", "accuracy"]
     data = held_out[["model", "subset", *estimate_names(*metrics)]]
-    note = f"{_protocol(experiment)} {INTERVALS}{_annotations_note(held_out)}"
+    note = f"{protocol_note(experiment)} {INTERVALS}{_annotations_note(held_out)}"
     caption = f"Table 4. Held-out AuCdt and accuracy for {experiment.rating.replace('_', ' ')}, %"
     return Table(caption, data, _shown(held_out, metrics), note)
 
@@ -57,10 +71,15 @@ def proper_scores_table(scores: pd.DataFrame, calibration_errors: pd.Series) -> 
 def comparison_table(summaries: pd.DataFrame) -> Table:
     """Show the settings that differ between experiments; the CSV has them all."""
     settings = summaries.loc[:, "cohort":"data"]
-    differing = list(settings.columns[settings.nunique() > 1])
+    differing = list(settings.columns[settings.nunique(dropna=False) > 1])
     shown = summaries[["experiment", *differing, "nodules"]]
     shown = shown.rename(columns=lambda name: name.replace("_", " ").capitalize())
-    shown = shown.astype(str).mask(summaries["experiment"].duplicated(), "", axis=0)
+    shown = (
+        shown.astype(object)
+        .fillna("-")
+        .astype(str)
+        .mask(summaries["experiment"].duplicated(), "", axis=0)
+    )
     shown = shown.join(_shown(summaries, ["aucdt", "accuracy", "rps"]).drop(columns="Subset"))
     note = (
         "Cross-validation scores of every finished experiment, with the settings that differ. "
@@ -90,13 +109,21 @@ def _shown(scores: pd.DataFrame, metrics: list[str]) -> pd.DataFrame:
     )
 
 
-def _protocol(experiment: Experiment) -> str:
+def protocol_note(experiment: Experiment) -> str:
     sides = {
         "patient": "Split by patient",
         "nodule": "Split by nodule, as in the paper, so a patient can be on both sides",
     }
-    return (
-        f"{sides[experiment.split]}: {experiment.validation:.0%} held out, "
-        f"{experiment.folds} folds on the rest, pooled over {experiment.repeats} "
-        f"repeat{'s' * (experiment.repeats > 1)}."
+    share = experiment.validation
+    held_out = "the locked patients" if isinstance(share, str) else f"{share:.0%}"
+    folds = (
+        f"{held_out} held out, {experiment.folds} folds on the rest"
+        if share
+        else f"{experiment.folds} folds"
     )
+    repeats = f"{experiment.repeats} repeat{'s' * (experiment.repeats > 1)}"
+    others = (
+        " Models also learn from all patients outside the cohort."
+        * experiment.train_on_other_patients
+    )
+    return f"{sides[experiment.split]}: {folds}, pooled over {repeats}.{others}"

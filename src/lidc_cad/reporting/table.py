@@ -12,6 +12,7 @@ LOSSES = ("rps", "log_loss")  # lower is better; the other metrics are percentag
 SUBSET_NAMES = {"cv": "cross-validation", "validation": "validation", "training": "training data"}
 INTERVALS = "Brackets hold 95% intervals from resampling patients."
 
+_DIGITS = {"rps": 3, "log_loss": 3, "auc": 3, "fine": 2, "finest": 4}
 _LATEX = {
     **{mark: "\\" + mark for mark in "&%$#_{}"},
     **{"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"},
@@ -62,8 +63,8 @@ class Table(NamedTuple):
 
 
 def number(value: float, metric: str, signed: bool = False) -> str:
-    """Write percentages to one decimal and other scores to three; a missing one as a dash."""
-    digits = 3 if metric in LOSSES else 1
+    """Write a score with the digits that it deserves, and a missing one as a dash."""
+    digits = _DIGITS.get(metric, 1)
     return "-" if pd.isna(value) else f"{value:{'+' if signed else ''}z.{digits}f}"
 
 
@@ -78,6 +79,10 @@ def with_interval(rows: pd.DataFrame, column: str, signed: bool = False) -> pd.S
         return value if value == "-" else f"{value} ({low} to {high})"
 
     return pd.Series([write(row) for _, row in rows.iterrows()], rows.index, dtype=str)
+
+
+def p_value(p: float) -> str:
+    return "-" if pd.isna(p) else "<0.001" if p < 0.001 else f"{p:.3f}"
 
 
 def estimate_names(*columns: str) -> list[str]:

@@ -23,9 +23,15 @@ def region_keys(annotations: pd.DataFrame, contours: Mapping[str, Iterable[Conto
     return keys
 
 
-def features(keys: Sequence[str], mask: str) -> pd.DataFrame:
-    """Give a row for each of `region_keys`, measured under one mask convention."""
-    table = all_features(mask)
+def solid_key(item: str, readers: Iterable[Iterable[Contour]]) -> str:
+    """Name the region that these readers' whole outlines make."""
+    drawn = repr([[(c.z, c.inclusion, c.points.tobytes().hex()) for c in each] for each in readers])
+    return f"{item}@{hashlib.sha256(drawn.encode()).hexdigest()[:8]}"
+
+
+def features(keys: Sequence[str], kind: str) -> pd.DataFrame:
+    """Give a row for each key. `kind` is a mask convention, or a region of the 3D features."""
+    table = all_features(kind)
     if unknown := sorted(set(keys) - set(table.index)):
         raise InputError(
             f"{len(unknown)} of the outlines, such as {unknown[0].partition('@')[0]}, are not "
@@ -34,15 +40,14 @@ def features(keys: Sequence[str], mask: str) -> pd.DataFrame:
     return table.loc[list(keys)].reset_index(drop=True)
 
 
-def all_features(mask: str) -> pd.DataFrame:
-    with np.load(FOLDER / "features.npz") as stored:
-        return pd.DataFrame(stored[mask].T, index=stored["keys"], columns=stored["names"])
+def all_features(kind: str) -> pd.DataFrame:
+    with np.load(FOLDER / f"{kind}.npz") as stored:
+        return pd.DataFrame(stored["values"].T, index=stored["keys"], columns=stored["names"])
 
 
-def save_features(path: Path, keys: Sequence[str], by_mask: Mapping[str, pd.DataFrame]) -> None:
-    arrays = {mask: table.to_numpy(np.float32).T.copy() for mask, table in by_mask.items()}
-    names = list(next(iter(by_mask.values())).columns)
-    np.savez_compressed(path, allow_pickle=False, keys=keys, names=names, **arrays)
+def save_features(path: Path, keys: Sequence[str], table: pd.DataFrame) -> None:
+    values = table.to_numpy(np.float32).T.copy()  # a feature's values side by side compress best
+    np.savez_compressed(path, allow_pickle=False, keys=keys, names=list(table), values=values)
 
 
 def annotation_facts() -> dict[str, tuple[int, float, str]]:
@@ -58,7 +63,9 @@ def omissions() -> list[Exclusion]:
 
 def diagnoses() -> pd.DataFrame:
     """Give what `read_diagnoses` makes of TCIA's sheet."""
-    return pd.read_csv(FOLDER / "diagnoses.csv", dtype={"code": "Int64", "method": "Int64"})
+    return pd.read_csv(
+        FOLDER / "diagnoses.csv", dtype=dict.fromkeys(["code", "method", "patient_code"], "Int64")
+    )
 
 
 def checksum() -> str:

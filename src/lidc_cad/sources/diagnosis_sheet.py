@@ -16,7 +16,7 @@ _Columns = dict[tuple[str, int], int]
 
 
 def read_diagnoses(path: Path) -> pd.DataFrame:
-    """Give a row for each patient: `patient_id, listed_nodules, level, code, method`.
+    """Give a row for each patient: `patient_id, listed_nodules, level, code, method, patient_code`.
 
     The code and method are those of the first nodule listed or, if none is, the patient's.
     """
@@ -63,14 +63,20 @@ def _patients(path: Path, rows: Rows, columns: _Columns) -> pd.DataFrame:
         listed = sorted(nodule for kind, nodule in codes if kind == "code" and nodule != _PATIENT)
         source = listed[0] if listed else _PATIENT
         level = "nodule" if listed else "patient"
-        row = (patient, len(listed), level, *(codes.get((kind, source)) for kind in _HIGHEST))
+        row: tuple = (
+            patient,
+            len(listed),
+            level,
+            *(codes.get((kind, source)) for kind in _HIGHEST),
+        )
+        row += (codes.get(("code", _PATIENT)),)
         if patients.setdefault(patient, row) != row:
             raise InputError(f"{place}: {patient} has another diagnosis in an earlier row.")
     if not patients:
         raise InputError(f"{path} has a header but no patients.")
-    names = ["patient_id", "listed_nodules", "level", *_HIGHEST]
+    names = ["patient_id", "listed_nodules", "level", *_HIGHEST, "patient_code"]
     table = pd.DataFrame(sorted(patients.values()), columns=names)
-    return table.astype(dict.fromkeys(_HIGHEST, "Int64"))
+    return table.astype(dict.fromkeys(names[3:], "Int64"))
 
 
 def _code(text: str, kind: str, place: str) -> int:

@@ -53,7 +53,10 @@ def _decode(image: pydicom.Dataset, path: str | Path) -> np.ndarray:
 
 
 def _rescaled(image: pydicom.Dataset, stored: np.ndarray) -> np.ndarray:
-    return stored * float(image.RescaleSlope) + float(image.RescaleIntercept)
+    hu = stored.astype(np.float32)  # exact for CT's values, and half the memory to fill
+    hu *= float(image.RescaleSlope)
+    hu += float(image.RescaleIntercept)
+    return hu
 
 
 def _declared_padding(image: pydicom.Dataset, hu: np.ndarray) -> np.ndarray | bool:

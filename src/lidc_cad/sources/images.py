@@ -8,6 +8,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
+import pydicom
 
 from lidc_cad.errors import InputError
 from lidc_cad.sources import dicom_header, volumes
@@ -51,6 +52,15 @@ def find_slice(series: Sequence[Slice], slice_uid: str, z: float) -> list[Slice]
     if len({copy.slice_uid for copy in copies}) > 1:
         raise InputError("no slice has its UID, and several lie at its position")
     return copies
+
+
+def header_spacing(entry: Slice) -> tuple[float, float]:
+    """Give the pixel and slice spacing of a scan that is not LIDC's; NaN if its file has none."""
+    if entry.kind != DICOM:
+        return volumes.Volume(entry.path, entry.series_uid).spacing
+    header = pydicom.dcmread(entry.path, stop_before_pixels=True, force=True)
+    step = header.get("SpacingBetweenSlices") or header.get("SliceThickness") or np.nan
+    return float((header.get("PixelSpacing") or [np.nan])[0]), abs(float(step))
 
 
 class ScanReader:

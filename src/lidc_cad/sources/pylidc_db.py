@@ -15,7 +15,7 @@ import pandas as pd
 from lidc_cad.ratings import SCALES
 from lidc_cad.sources import bundle
 from lidc_cad.sources.folders import file_checksum
-from lidc_cad.sources.records import Annotation, Contour, Reading, annotation_id
+from lidc_cad.sources.records import Annotation, Contour, Reading, annotation_id, median_step
 
 
 def lidc_scans() -> pd.DataFrame:
@@ -23,6 +23,16 @@ def lidc_scans() -> pd.DataFrame:
     rows = _query("SELECT series_instance_uid, patient_id, is_from_initial FROM scans")
     scans = pd.DataFrame(rows, columns=["series_uid", "patient_id", "first_release"])
     return scans.astype({"first_release": bool})
+
+
+def lidc_spacings() -> pd.DataFrame:
+    """Give each scan's `pixel_spacing` and median `slice_spacing`, in millimetres."""
+    rows = _query(
+        "SELECT series_instance_uid, pixel_spacing, group_concat(val) "
+        "FROM scans JOIN zvals ON scans.id = scan_id GROUP BY scans.id"
+    )
+    spacings = [(uid, pixel, median_step(np.fromstring(z, sep=","))) for uid, pixel, z in rows]
+    return pd.DataFrame(spacings, columns=["series_uid", "pixel_spacing", "slice_spacing"])
 
 
 def slice_positions(series_uid: str) -> list[float]:

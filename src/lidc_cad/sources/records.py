@@ -74,3 +74,8 @@ class Reading(NamedTuple):
 def annotation_id(series_uid: str, xml_nodule_id: str) -> str:
     """Derive an id that is the same in every run and from every source."""
     return "A-" + hashlib.sha256(f"{series_uid}/{xml_nodule_id}".encode()).hexdigest()[:12]
+
+
+def median_step(positions: np.ndarray) -> float:
+    """Give the usual distance between slices, without the noise in the positions' last digits."""
+    return round(float(np.median(np.diff(np.sort(positions)))), 3)

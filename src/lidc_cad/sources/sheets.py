@@ -5,8 +5,10 @@ import io
 import re
 import warnings
 import zipfile
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import closing
+from itertools import islice
 from pathlib import Path
 
 import charset_normalizer
@@ -22,21 +24,24 @@ Rows = list[tuple[int, list[str]]]
 _Grid = Iterable[Iterable[object]]
 
 
-def read_sheets(path: Path) -> list[Rows]:
-    """Give each sheet's rows that are not empty, with their numbers and their cells stripped."""
+def read_sheets(path: Path, room: int = 1) -> list[Rows]:
+    """Give each sheet's rows that are not empty, with their numbers and their cells stripped.
+
+    `room` multiplies the limits on bytes and cells.
+    """
     reader = {".xls": _xls, ".xlsx": _xlsx}.get(path.suffix.lower(), _delimited)
     sheets: list[Rows] = []
     cells = 0
     try:
-        if path.stat().st_size > MAX_SHEET_BYTES:
-            raise ValueError("it is larger than the limit of 8 MB")
+        if path.stat().st_size > room * MAX_SHEET_BYTES:
+            raise ValueError(f"it is larger than the limit of {8 * room} MB")
         with warnings.catch_warnings(action="ignore"):  # about styles, which are not read
             for grid in reader(path):
                 sheets.append([])
                 for number, values in enumerate(grid, start=1):
                     row = list(map(_cell, values))
-                    if (cells := cells + (len(row) or 1)) > MAX_CELLS:
-                        raise ValueError(f"it is past the limit of {MAX_CELLS:,} cells")
+                    if (cells := cells + (len(row) or 1)) > room * MAX_CELLS:
+                        raise ValueError(f"it is past the limit of {room * MAX_CELLS:,} cells")
                     if any(row):
                         sheets[-1].append((number, row))
     except Exception as error:  # the libraries raise a dozen unrelated types on damaged files
@@ -81,12 +86,18 @@ def _delimited(path: Path) -> Iterator[_Grid]:
     decoded = charset_normalizer.from_path(path).best()
     if decoded is None:
         raise ValueError("it is not text")
+    text = str(decoded)
 
     def rows(separator: str) -> Iterator[list[str]]:
-        return csv.reader(io.StringIO(str(decoded), newline=""), delimiter=separator)
+        return csv.reader(io.StringIO(text, newline=""), delimiter=separator)
 
-    # The separator is the one that makes most cells; csv.Sniffer is misled by a title.
-    yield rows(max(",;\t|", key=lambda mark: sum(len(row) - 1 for row in rows(mark) if row)))
+    # csv.Sniffer is misled by a title, and a count of cells by decimal commas. So take the
+    # separator that splits most rows into equally many cells; of equals, the comma comes last.
+    def evenness(separator: str) -> int:
+        widths = Counter(len(row) for row in islice(rows(separator), 200) if len(row) > 1)
+        return max(widths.values(), default=0)
+
+    yield rows(max(";\t|,", key=evenness))
 
 
 def _cell(value: object) -> str:

@@ -61,21 +61,30 @@ def read_image(path: str) -> Any:
         raise InputError(f"{path} is truncated or damaged, or lacks its data file") from error
 
 
+def read_hounsfield_image(path: str) -> Any:
+    import SimpleITK as sitk
+
+    image = read_image(path)
+    if sitk.GetArrayViewFromImage(image).min() > LUNG_BELOW:
+        raise InputError(f"{path} holds no air, so it is a mask or is not in Hounsfield units")
+    return image
+
+
 class Volume:
     """A scan turned to lie as a supine patient's DICOM does, whatever the file's axes."""
 
     def __init__(self, path: str, series_uid: str) -> None:
         import SimpleITK as sitk
 
-        self._image = image = read_image(path)  # kept, as the array below is a view of it
-        if sitk.GetArrayViewFromImage(image).min() > LUNG_BELOW:
-            raise InputError(f"{path} holds no air, so it is a mask or is not in Hounsfield units")
+        self._image = image = read_hounsfield_image(path)  # kept, as the array is a view of it
         direction = np.reshape(image.GetDirection(), (3, 3))
         axes = np.abs(direction).argmax(axis=1)  # the file's axes along the patient's x, y and z
         if len(set(axes)) != 3:
             raise InputError(f"{path} is oblique, so its slices are not the scan's")
         x, y, z = (slice(None, None, int(np.sign(direction[i, axes[i]]))) for i in range(3))
         self._voxels = sitk.GetArrayViewFromImage(image).transpose(2 - axes[::-1])[z, y, x]
+
+        self.spacing = image.GetSpacing()[axes[0]], image.GetSpacing()[axes[2]]
 
         # A volume's header cannot express uneven spacing, so a whole scan takes LIDC's positions.
         self._positions = np.array(slice_positions(series_uid))

@@ -3,10 +3,12 @@
 from pathlib import Path
 
 from lidc_cad.errors import InputError
+from lidc_cad.settings import MASKS
 from lidc_cad.sources import bundle
 from lidc_cad.sources.atomic import replacing
 from lidc_cad.sources.diagnosis_sheet import read_diagnoses
 from lidc_cad.stages.files import read_csv, write_csv
+from lidc_cad.stages.solid_targets import outlines_of
 from lidc_cad.stages.stores import read_contours
 
 
@@ -15,21 +17,27 @@ def run(
     sheet: str,
     annotations: Path,
     contours: Path,
+    features: list[Path],
     exclusions: Path,
     packed_annotations: Path,
-    packed_features: Path,
+    packed_features: list[Path],
     packed_omissions: Path,
     packed_diagnoses: Path,
-    **features: Path,
 ) -> None:
+    """Each of `features` goes to the packed file of its mask convention or region."""
     table, drawn = read_csv(annotations), read_contours(contours)
-    by_mask = {mask: read_csv(path).set_index("annotation_id") for mask, path in features.items()}
-    if list(by_mask["with_outline"].index) != list(table["annotation_id"]):
-        raise InputError(
-            "the bundle needs the slices of every annotation; see data/exclusions.csv."
-        )
-    with replacing(packed_features) as partial:
-        bundle.save_features(partial, bundle.region_keys(table, drawn), by_mask)
+    for path, packed in zip(features, packed_features, strict=True):
+        if packed.stem in MASKS:
+            keys = bundle.region_keys(table, drawn)
+        else:
+            keys = [
+                bundle.solid_key(*each) for each in outlines_of(table, drawn, packed.stem).items()
+            ]
+        values = read_csv(path)
+        if len(values) != len(keys):
+            raise InputError(f"the bundle needs every annotation's slices, but {path} lacks some.")
+        with replacing(packed) as partial:
+            bundle.save_features(partial, keys, values.iloc[:, 1:])
 
     facts = table[["annotation_id", "reader", "z"]]
     uids = [next(c.slice_uid for c in drawn[key] if c.z == z) for key, _, z in facts.to_numpy()]

@@ -2,6 +2,7 @@
 
 import threading
 from collections import defaultdict
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from pathlib import Path
 from typing import Any
@@ -26,21 +27,26 @@ _Needs = dict[str, set[tuple[str, float]]]  # each series' slices, by UID and po
 
 def run(
     *,
-    cohorts: list[dict[str, Any]],
+    experiments: list[dict[str, Any]],
     cache: str,
     endpoint: str,
     scans: Path,
     annotations: Path,
     nodules: Path,
     diagnoses: Path,
+    patients: Path,
     contours: Path,
     version: str,
     slices: Path,
     receipt: Path,
 ) -> None:
     tables = read_csv(scans), read_csv(annotations), read_csv(nodules)
-    settings = [CohortSettings(**cohort) for cohort in cohorts]
-    needs = _needs(settings, *tables, read_csv(diagnoses), read_contours(contours))
+    diagnosed = read_csv(diagnoses)["patient_id"], read_csv(patients)["patient_id"]
+    drawn = read_contours(contours)
+    needs: _Needs = defaultdict(set)
+    for experiment in experiments:
+        for series_uid, contour in _needed(experiment, *tables, diagnosed, drawn):
+            needs[series_uid].add((contour.slice_uid, contour.z))
     folders = {
         uid: idc.SeriesCache(series, Path(cache), endpoint)
         for uid, series in idc.lidc_series().items()
@@ -70,33 +76,26 @@ def run(
     write_receipt((entry.path for entry in cached), version, receipt)
 
 
-def _needs(
-    cohorts: list[CohortSettings],
+def _needed(
+    experiment: dict[str, Any],
     scans: pd.DataFrame,
     annotations: pd.DataFrame,
     nodules: pd.DataFrame,
-    diagnoses: pd.DataFrame,
+    diagnosed: tuple[pd.Series, pd.Series],
     drawn: dict[str, list[Contour]],
-) -> _Needs:
-    """Take the largest slice of what is measured, and every slice of Figure 2's nodule."""
-    measured, shown = set(), set()
-    for settings in cohorts:
-        cohort = cohort_of(settings, scans, annotations, nodules, annotations["annotation_id"])
-        votes = cohort.annotations
-        measured |= {*votes["annotation_id"], *cohort.nodules["annotation_id"]}
-        shown |= set(
-            votes["annotation_id"][
-                votes["nodule_id"] == example_nodule(cohort.nodules)["nodule_id"]
-            ]
+) -> Iterator[tuple[str, Contour]]:
+    """Take the largest slice of what is measured; for 3D features and Figure 2, every slice."""
+    settings, ids = CohortSettings(**experiment["cohort"]), annotations["annotation_id"]
+    cohort = cohort_of(settings, scans, annotations, nodules, ids)
+    wanted = annotations["nodule_id"].isin(cohort.nodules["nodule_id"])
+    if settings.rating == "malignancy":
+        matched, listed = diagnosed
+        of_diagnosed = annotations["patient_id"].isin(
+            listed if experiment["by_patient"] else matched
         )
-        if settings.rating == "malignancy":
-            measured |= set(
-                nodules["annotation_id"][nodules["nodule_id"].isin(diagnoses["nodule_id"])]
-            )
-    needs: _Needs = defaultdict(set)
-    for row in annotations[annotations["annotation_id"].isin(measured)].itertuples():
-        contours = (
-            c for c in drawn[row.annotation_id] if c.z == row.z or row.annotation_id in shown
-        )
-        needs[row.series_uid] |= {(contour.slice_uid, contour.z) for contour in contours}
-    return needs
+        wanted |= of_diagnosed & (annotations["largest"] | experiment["solid"])
+    shown = example_nodule(cohort.nodules.query("scored"))["nodule_id"]
+    for row in annotations[wanted].itertuples():
+        for contour in drawn[row.annotation_id]:
+            if contour.z == row.z or experiment["solid"] or row.nodule_id == shown:
+                yield row.series_uid, contour

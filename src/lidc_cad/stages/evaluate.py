@@ -15,17 +15,15 @@ def run(
     *,
     settings: dict[str, Any],
     seed: int,
-    cohort: Path,
-    votes: Path,
-    features: Path,
     threads: int,
     totals: Path,
     first_repeat: Path | None = None,
     all_repeats: Path | None = None,
+    **study_files: Any,
 ) -> None:
     """The audit's variants ask for the totals alone."""
     experiment = Experiment(**settings)
-    study = read_study(experiment, cohort, votes, features)
+    study, _ = read_study(experiment, **study_files)
     predictions = run_protocol(study, experiment, seed, threads)
     write_csv(patient_totals(predictions), totals)
     if first_repeat and all_repeats:
@@ -33,4 +31,5 @@ def run(
         shares = share_columns(SCALES[experiment.rating].levels)
         columns = ["nodule_id", "model", "subset", "fold", *shares]
         write_csv(held_out.query("repeat == 1 and case == 'nodule'")[columns], first_repeat)
-        write_csv(held_out[["repeat", "case", "annotation_id", *columns]], all_repeats)
+        thresholds = ["conformal_threshold"] * ("uncertainty" in experiment.reports)
+        write_csv(held_out[["repeat", "case", "annotation_id", *columns, *thresholds]], all_repeats)

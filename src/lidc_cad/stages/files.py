@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 # Columns that can hold a user's text: never parsed as numbers, never run as spreadsheet formulas.
 _TEXT = ["patient_id", "series_uid", "slice_uid", "xml_nodule_id", "path", "item", "reason"]
-_TEXT += ["experiment", "model", "cohort", "pixel_checksum"]
+_TEXT += ["experiment", "model", "cohort", "feature_table", "pixel_checksum"]
 # With no time stamp, equal tables give equal files.
 _COMPRESSORS: dict[str, Callable[[bytes], bytes]] = {
     ".gz": partial(gzip.compress, compresslevel=1, mtime=0),

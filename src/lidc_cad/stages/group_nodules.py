@@ -7,7 +7,7 @@ import pandas as pd
 from lidc_cad.errors import InputError
 from lidc_cad.nodules.tables import annotation_table, nodule_table
 from lidc_cad.sources.lidc_xml import read_xml
-from lidc_cad.sources.pylidc_db import lidc_scans, read_pylidc
+from lidc_cad.sources.pylidc_db import lidc_scans, lidc_spacings, read_pylidc
 from lidc_cad.stages.files import write_csv, write_exclusions, write_json
 from lidc_cad.stages.runner import log
 from lidc_cad.stages.stores import read_slices, write_contours
@@ -50,4 +50,4 @@ def _scan_table(series_uids: list[str], slices: list[Path]) -> pd.DataFrame:
         fallback = scans["series_uid"].map(lambda uid: named.get(uid) or uid)
         scans["patient_id"] = scans["patient_id"].fillna(fallback)
     scans["first_release"] = scans["first_release"].eq(True)
-    return scans.sort_values(["patient_id", "series_uid"])
+    return scans.merge(lidc_spacings(), how="left").sort_values(["patient_id", "series_uid"])

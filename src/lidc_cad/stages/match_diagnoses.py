@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from lidc_cad.nodules.diagnosis import match_diagnoses
+from lidc_cad.nodules.diagnosis import CLASS_OF_CODE, match_diagnoses
 from lidc_cad.sources import bundle
 from lidc_cad.sources.diagnosis_sheet import read_diagnoses
 from lidc_cad.sources.folders import file_checksum
@@ -10,7 +10,15 @@ from lidc_cad.stages.files import read_csv, write_csv, write_exclusions, write_j
 from lidc_cad.stages.runner import log
 
 
-def run(*, source: str, nodules: Path, diagnoses: Path, exclusions: Path, checksum: Path) -> None:
+def run(
+    *,
+    source: str,
+    nodules: Path,
+    diagnoses: Path,
+    by_patient: Path,
+    exclusions: Path,
+    checksum: Path,
+) -> None:
     if source == "bundled":
         patients, digest = bundle.diagnoses(), bundle.checksum()
     else:
@@ -18,5 +26,7 @@ def run(*, source: str, nodules: Path, diagnoses: Path, exclusions: Path, checks
     matches, left_out = match_diagnoses(patients, read_csv(nodules))
     log.info("%d of %d diagnoses match one nodule", len(matches), len(patients))
     write_csv(matches, diagnoses)
+    classes = patients["patient_code"].fillna(0).map(CLASS_OF_CODE)
+    write_csv(patients[["patient_id"]].assign(diagnosis=classes), by_patient)
     write_exclusions(left_out, exclusions)
     write_json({"diagnosis": digest}, checksum)

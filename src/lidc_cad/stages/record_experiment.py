@@ -31,8 +31,7 @@ def run(
     experiment, record = Experiment(**settings), read_json(data_provenance)
     record["settings"] |= {"seed": seed, "experiment": settings}
     record["versions"] = versions()
-    if experiment.patient_file:
-        record["sha256"]["cohort"] = file_checksum(experiment.patient_file)
+    record["sha256"] |= {key: file_checksum(path) for key, path in experiment.own_files.items()}
     write_json(record, provenance)
 
     data = [file_checksum(annotations), record["sha256"].get("altered_pixels", "")]
@@ -47,9 +46,10 @@ def run(
         "data": "D-" + combined_checksum(data)[:8],
         "nodules": len(read_csv(cohort)),
     }
-    del described["models"]
+    for key in ("models", "reports", "coverage"):
+        del described[key]
     rows = read_csv(scores).query("subset == 'cv'")
     rows = rows[["model", "case", "subset", *estimate_names(*METRIC_NAMES)]]
     by_name = {m.name: m.model_dump_json(exclude={"name"}) for m in experiment.models}
-    rows["model_settings"] = rows["model"].map(by_name)
+    rows["model_settings"] = rows["model"].map(by_name).fillna("")
     write_csv(pd.DataFrame(described, rows.index).join(rows), summary)

@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Any
 
+from lidc_cad.evaluation.cases import has_features
 from lidc_cad.evaluation.diagnosis import predict_diagnosed
 from lidc_cad.reporting.diagnosis_figures import disagreements_figure, paired_bars_figure
 from lidc_cad.reporting.diagnosis_tables import classes_table, crossing_table
@@ -17,15 +18,15 @@ from lidc_cad.stages.study import read_study
 def run(
     *,
     settings: dict[str, Any],
-    cohort: Path,
-    votes: Path,
-    features: Path,
+    seed: int,
     annotations: Path,
     nodules: Path,
     diagnoses: Path,
     contours: Path,
     slices: list[Path],
+    patients: Path,
     predictions: Path,
+    by_patient: Path,
     table3: list[Path],
     table5: list[Path],
     table6: list[Path],
@@ -33,16 +34,20 @@ def run(
     figure5: list[Path],
     figure6: list[Path],
     figure7: list[Path],
+    **study_files: Any,
 ) -> None:
-    experiment, values = Experiment(**settings), read_csv(features)
-    model = experiment.lead_model
-    matched = read_csv(diagnoses).merge(read_csv(nodules), on=["nodule_id", "patient_id"])
-    usable = matched["annotation_id"].isin(values["annotation_id"]) & matched["p1"].notna()
-    if not usable.all():
-        log.warning("WARNING: diagnosed nodules without pixels or ratings: %d", (~usable).sum())
-    study = read_study(experiment, cohort, votes, features)
-    diagnosed = predict_diagnosed(matched[usable], values, study, model)
+    experiment, matches, rows = Experiment(**settings), read_csv(diagnoses), read_csv(nodules)
+    study, tables = read_study(experiment, **study_files)
+    model, listed = experiment.lead_model, read_csv(patients)["patient_id"]
+    rows = rows[rows["patient_id"].isin(listed) & rows["p1"].notna()]
+    predicted = predict_diagnosed(
+        rows[has_features(tables, rows)], listed, tables, study, model, seed
+    )
+    diagnosed = matches.merge(predicted, on=["nodule_id", "patient_id"])
+    if lost := len(matches) - len(diagnosed):
+        log.warning("WARNING: diagnosed nodules without features or ratings: %d", lost)
     write_csv(diagnosed, predictions)
+    write_csv(predicted, by_patient)
 
     write_table(classes_table(diagnosed), table3)
     for number, paths in ((5, table5), (6, table6), (7, table7)):

@@ -5,6 +5,7 @@ from typing import Any
 
 import pandas as pd
 
+from lidc_cad.evaluation.cases import columns_of
 from lidc_cad.evaluation.contestants import fit
 from lidc_cad.evaluation.protocol import split
 from lidc_cad.evaluation.splits import VALIDATION
@@ -19,25 +20,27 @@ def run(
     *,
     settings: dict[str, Any],
     seed: int,
-    cohort: Path,
-    votes: Path,
-    features: Path,
     rules: Path,
     importances: Path,
     table2: list[Path],
     figure3: list[Path],
+    **study_files: Any,
 ) -> None:
     experiment = Experiment(**settings)
-    study = read_study(experiment, cohort, votes, features)
+    study, _ = read_study(experiment, **study_files)
     names, training = study.feature_names, split(study, experiment, seed, repeat=1) != VALIDATION
-    trees = {m.name: fit(m, study, training).tree() for m in experiment.models if m.type != "prior"}
+    trees = {m.name: fit(m, study, training, seed).tree() for m in experiment.models if m.is_tree}
 
     listings = (f"# {name}\n" + "\n".join(tree.rules(names)) + "\n" for name, tree in trees.items())
     write_text("\n".join(listings), rules)
     shares = pd.DataFrame(
         {name: tree.importances(len(names)) for name, tree in trees.items()}, names
     )
-    write_csv(shares.reset_index(names="feature", allow_duplicates=True), importances, "%.6g")
+    used = sorted({at for m in experiment.models if m.is_tree for at in columns_of(m, names)})
+    write_csv(
+        shares.iloc[used].reset_index(names="feature", allow_duplicates=True), importances, "%.6g"
+    )
     write_table(leaf_example_table(), table2)
     lead = experiment.lead_model.name
+    lead = lead if lead in trees else next(iter(trees))
     write_figure(tree_figure(trees[lead], names, lead), figure3)

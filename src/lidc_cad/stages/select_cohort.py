@@ -23,18 +23,24 @@ def run(
     annotations: Path,
     nodules: Path,
     features: Path,
+    solids: list[Path],
     cohort: Path,
+    learners: Path,
     votes: Path,
     flow: Path,
     exclusions: Path,
 ) -> None:
-    measured = pd.read_csv(features, usecols=["annotation_id"])["annotation_id"]
     tables = read_csv(scans), read_csv(annotations), read_csv(nodules)
-    selection = cohort_of(CohortSettings(**settings), *tables, measured)
+    measured = tables[1]
+    for path in (features, *solids):
+        ids = pd.read_csv(path, usecols=[0]).iloc[:, 0]
+        measured = measured[measured[ids.name].isin(ids)]
+    selection = cohort_of(CohortSettings(**settings), *tables, measured["annotation_id"])
     if lost := sum(reason == NO_PIXELS for _, reason in selection.exclusions):
         log.warning("WARNING: nodules left out for lack of pixels: %d", lost)
     log.info("nodules: %d, patients: %d", *selection.flow.iloc[-1][["nodules", "patients"]])
-    write_csv(selection.nodules, cohort)
+    write_csv(selection.nodules.query("scored").drop(columns="scored"), cohort)
+    write_csv(selection.nodules, learners)
     write_csv(selection.annotations, votes)
     write_csv(selection.flow, flow)
     write_exclusions(selection.exclusions, exclusions)
@@ -47,18 +53,28 @@ def cohort_of(
     nodules: pd.DataFrame,
     measured: pd.Series,
 ) -> Cohort:
+    """Its nodules have a column `scored`, which is false for those that are only learnt from."""
+
+    def select(wanted: pd.Series) -> Cohort:
+        return select_cohort(
+            scans,
+            annotations,
+            nodules,
+            wanted_series=scans["series_uid"][wanted],
+            measured=measured,
+            rating=chosen.rating,
+            min_readers=chosen.min_readers,
+            min_size=chosen.min_size,
+        )
+
     wanted, absent = _wanted_scans(chosen, scans)
-    selection = select_cohort(
-        scans,
-        annotations,
-        nodules,
-        wanted_series=scans["series_uid"][wanted],
-        measured=measured,
-        rating=chosen.rating,
-        min_readers=chosen.min_readers,
-        min_size=chosen.min_size,
+    cohort = learnt = select(wanted)
+    if chosen.train_on_other_patients:
+        learnt = select(wanted | ~scans["patient_id"].isin(scans["patient_id"][wanted]))
+    marked = learnt.nodules.assign(
+        scored=learnt.nodules["nodule_id"].isin(cohort.nodules["nodule_id"])
     )
-    return selection._replace(exclusions=absent + selection.exclusions)
+    return Cohort(marked, learnt.annotations, cohort.flow, absent + cohort.exclusions)
 
 
 def _wanted_scans(chosen: CohortSettings, scans: pd.DataFrame) -> tuple[pd.Series, list[Exclusion]]:

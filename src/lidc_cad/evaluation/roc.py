@@ -1,0 +1,37 @@
+"""ROC curves and their area, under many weightings of the cases at once."""
+
+import numpy as np
+
+
+def median_rating(shares: np.ndarray) -> np.ndarray:
+    """Give the median of each distribution; for two readers, their mean."""
+    cumulative = shares.cumsum(axis=1)
+    return 1 + ((cumulative < 0.5 - 1e-9).sum(axis=1) + (cumulative < 0.5 + 1e-9).sum(axis=1)) / 2
+
+
+def odds_of_high(shares: np.ndarray) -> np.ndarray:
+    """Give the share of ratings 4 and 5 among those that are not 3; a half if all are 3."""
+    low, high = shares[:, :2].sum(axis=1), shares[:, 3:].sum(axis=1)
+    return ((high + 1e-9) / (low + high + 2e-9)).round(8)
+
+
+def curves(
+    positive: np.ndarray, scores: np.ndarray, weights: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Give the false and true positive rates for each row of (weightings, cases) `weights`."""
+    order = np.argsort(-scores, kind="stable")
+    ends = np.flatnonzero(np.diff(scores[order], append=-np.inf))  # of each run of tied scores
+
+    def rates(side: np.ndarray) -> np.ndarray:
+        counts = np.pad((weights[:, order] * side[order]).cumsum(axis=1)[:, ends], [(0, 0), (1, 0)])
+        return counts / np.where(counts[:, -1:] > 0, counts[:, -1:], np.nan)
+
+    return rates(~positive), rates(positive)
+
+
+def auc(positive: np.ndarray, scores: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """Give the area under each curve; NaN where one class is absent."""
+    if not len(scores):
+        return np.full(len(weights), np.nan)
+    false, true = curves(positive, scores, weights)
+    return np.asarray(np.trapezoid(true, false, axis=1))

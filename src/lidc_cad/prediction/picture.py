@@ -1,0 +1,46 @@
+"""A picture of each nodule beside its prediction."""
+
+import textwrap
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+
+from lidc_cad.prediction.nodules import Nodule
+from lidc_cad.reporting.outlines import LUNG_WINDOW
+from lidc_cad.reporting.style import BLUE, ORANGE, PAGE_WIDTH, RED, styled
+
+MOST_NODULES = 30
+
+
+@styled
+def picture(nodules: Sequence[Nodule], predictions: pd.DataFrame) -> Figure:
+    shown = nodules[:MOST_NODULES]
+    figure = Figure(figsize=(PAGE_WIDTH, 2 * len(shown) + 0.5))
+    grid = figure.subplots(len(shown), 3, squeeze=False)
+    all_shares = predictions.filter(regex=r"^p\d$").to_numpy()
+    for (image, bars, words), nodule, row, shares in zip(
+        grid, shown, predictions.itertuples(), all_shares, strict=False
+    ):
+        at, (low, high) = nodule.largest_slice, LUNG_WINDOW
+        image.imshow(nodule.hu[at], cmap="gray", vmin=low, vmax=high)
+        image.contour(nodule.mask[at], [0.5], colors=ORANGE, linewidths=1)
+        image.set(title=f"Label {nodule.label}, largest slice")
+        image.set_axis_off()
+
+        ratings = np.arange(1, len(shares) + 1)
+        in_set = [str(rating) in row.conformal_set for rating in ratings]
+        colours = [BLUE if chosen else "#BBBBBB" for chosen in in_set]
+        bars.bar_label(bars.bar(ratings, shares, color=colours), fmt="%.2f", fontsize=7)
+        bars.set(xticks=ratings, ylim=(0, 1.08), xlabel="Rating", ylabel="Share of readers")
+        bars.set_title(f"Blue: the {100 * row.coverage:g}% set")
+
+        words.set_axis_off()
+        words.set_title("Features that moved it most", loc="left")
+        words.text(0, 0.97, row.drivers.replace("; ", "\n"), va="top", size=7)
+        words.text(0, 0, textwrap.fill(row.warnings, 42), va="bottom", size=6.5, color=RED)
+    figure.suptitle(predictions["notice"].iloc[0])
+    if len(nodules) > len(shown):
+        figure.supxlabel(f"The first {len(shown)} of {len(nodules)} nodules.")
+    return figure

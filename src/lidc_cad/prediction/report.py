@@ -1,0 +1,66 @@
+"""The table of predictions for a user's nodules."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+import pandas as pd
+
+from lidc_cad.errors import InputError
+from lidc_cad.prediction.nodules import Nodule
+from lidc_cad.prediction.saved import SavedModel
+from lidc_cad.ratings import share_columns
+from lidc_cad.sources.volumes import LUNG_BELOW
+
+_DRIVERS = 5
+_USUAL_OUTLIERS = 0.05  # the share of features that may lie outside the training range
+
+
+def notice(model: SavedModel) -> str:
+    rating = model.about["rating"].replace("_", " ")
+    return f"Predicts radiologists' {rating} ratings, not a diagnosis. For research only."
+
+
+def predict_nodules(
+    model: SavedModel, nodules: Sequence[Nodule], coverage: float = 0.9
+) -> pd.DataFrame:
+    """Give a row for each nodule: its prediction, then all its features."""
+    features = pd.DataFrame(nodule.features() for nodule in nodules)
+    if lacking := [name for name in model.feature_names if name not in features]:
+        raise InputError(f"the model needs {lacking[0]}, which cannot be measured on an image.")
+    X = features[model.feature_names].to_numpy()
+    shares = model.fitted.predict(X)
+    ratings = np.arange(1, shares.shape[1] + 1)
+    columns = {
+        "label": [nodule.label for nodule in nodules],
+        **dict(zip(share_columns(len(ratings)), shares.T, strict=True)),
+        "conformal_set": [" ".join(map(str, ratings[row])) for row in model.sets(shares, coverage)],
+        "coverage": coverage,
+        "drivers": [_drivers(model, row) for row in X],
+        "warnings": ["; ".join(_warnings(model, *each)) for each in zip(nodules, X, strict=True)],
+        "notice": notice(model),
+    }
+    return pd.DataFrame(columns).join(features)
+
+
+def _drivers(model: SavedModel, row: np.ndarray) -> str:
+    effects = model.effects(row)
+    strongest = np.argsort(-np.abs(effects), kind="stable")[:_DRIVERS]
+    return "; ".join(
+        f"{model.feature_names[at]} {effects[at]:+.3f}" for at in strongest if effects[at]
+    )
+
+
+def _warnings(model: SavedModel, nodule: Nodule, row: np.ndarray) -> Iterator[str]:
+    """Say how this nodule is unlike the training data."""
+    for name, value in zip(("slice", "pixel"), nodule.spacing, strict=False):
+        low, high = model.about["spacing"].get(name, (0, np.inf))
+        if not 0.99 * low <= value <= 1.01 * high:
+            yield f"{name} spacing of {value:.3g} mm, where training had {low:.3g} to {high:.3g}"
+    unusual = model.unusual(row)
+    if len(unusual) > _USUAL_OUTLIERS * len(row):
+        yield f"{len(unusual)} features outside the training range, such as {unusual[0]}"
+    if nodule.pieces > 1:
+        yield f"{nodule.pieces} separate pieces measured as one nodule"
+    around = nodule.hu[~nodule.mask]
+    if not (around < LUNG_BELOW).any():
+        yield "no lung around it"

@@ -1,0 +1,150 @@
+"""The settings of one experiment."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self, get_args
+
+from pydantic import BeforeValidator, Field, ValidationInfo, field_validator, model_validator
+
+from lidc_cad.features import FAMILIES, ONE_READER, OWN
+from lidc_cad.ratings import SCALES
+from lidc_cad.settings.base import Families, Region, Section, Whole, check_unique, listed
+from lidc_cad.settings.models import Model, Prior
+
+MASKS = ("with_outline", "inside_outline")
+if TYPE_CHECKING:
+    Rating = str
+    Mask = str
+else:
+    Rating, Mask = Literal[tuple(SCALES)], Literal[MASKS]
+Report = Literal["leaderboard", "uncertainty", "diagnosis_statistics", "learning_curve"]
+
+
+class CohortSettings(Section):
+    """The settings that decide an experiment's nodules and labels."""
+
+    cohort: str | list[str] = "first_release"
+    min_readers: Whole = Field(default=1, ge=1, le=4)
+    min_size: Whole = Field(default=5, ge=0)
+    rating: Rating = "malignancy"
+    train_on_other_patients: bool = False
+
+    @field_validator("cohort", mode="before")
+    @classmethod
+    def _text_only(cls, cohort: Any) -> Any:
+        # YAML reads 0010 as the octal number 8, so a bare number cannot be trusted.
+        if not cohort or not all(isinstance(entry, str) for entry in listed(cohort)):
+            raise ValueError("must be first_release, all, a file, or ids like [LIDC-IDRI-0001]")
+        return cohort
+
+    @property
+    def patient_file(self) -> Path | None:
+        is_file = isinstance(self.cohort, str) and self.cohort not in ("first_release", "all")
+        return Path(str(self.cohort)).expanduser() if is_file else None
+
+
+class Experiment(CohortSettings):
+    """The defaults are the paper's, except that patients are kept on one side of each split."""
+
+    mask: Mask = "with_outline"
+    region: Region = ONE_READER
+    feature_table: str | None = None
+    features: Families = Field(default=[*FAMILIES], validate_default=True)
+    models: list[Model] = Field(default=["tdt", "tdt_annotations", "bdt"], validate_default=True)
+    sharpen: float | None = Field(default=None, gt=1, le=100)
+    split: Literal["patient", "nodule"] = "patient"
+    validation: Annotated[float, Field(ge=0, le=0.5)] | Literal["locked"] = 0.1
+    folds: Whole = Field(default=10, ge=2, le=1000)
+    repeats: Whole = Field(default=20, ge=1, le=1000)
+    reports: Annotated[list[Report], BeforeValidator(listed)] = Field(default=[])
+    coverage: float = Field(default=0.9, gt=0, lt=1)
+
+    @field_validator("features")
+    @classmethod
+    def _with_own_table(cls, families: list[str], info: ValidationInfo) -> list[str]:
+        return list(dict.fromkeys([*families, OWN] if info.data.get("feature_table") else families))
+
+    @field_validator("models", mode="before")
+    @classmethod
+    def _spell_out(cls, models: Any, info: ValidationInfo) -> Any:
+        """`bdt` is short for `{type: bdt, name: bdt}`, with the experiment's features."""
+        entries = [{"type": m} if isinstance(m, str) else m for m in listed(models) or ()]
+        if not all(isinstance(entry, Mapping) and "type" in entry for entry in entries):
+            raise ValueError("each model is a type, such as bdt, or a map with a `type` key")
+        shared = {key: info.data[key] for key in ("features", "region") if key in info.data}
+        return [{"name": entry["type"], **shared, **entry} for entry in entries]
+
+    @field_validator("models")
+    @classmethod
+    def _with_baseline(cls, models: list[Model]) -> list[Model]:
+        others = [model for model in models if model.type != "prior"]
+        if not others:
+            raise ValueError("list at least one model besides prior")
+        complete: list[Model] = [Prior(type="prior", name="prior"), *others]
+        check_unique(model.name for model in complete)
+        return complete
+
+    @model_validator(mode="after")
+    def _fits_together(self) -> Self:
+        is_ordered = SCALES[self.rating].ordered
+        for model in self.models:
+            if OWN in model.features and not self.feature_table:
+                raise ValueError(f"the features {OWN!r} need `feature_table`")
+            if model.region != ONE_READER and not model.is_solid and model.type != "prior":
+                raise ValueError(
+                    f"`region` has no effect on {model.name}, which has no 3D features"
+                )
+            if not is_ordered and "ordinal" in (model.type, *getattr(model, "members", ())):
+                raise ValueError(f"{self.rating} is unordered, so {model.name} cannot use ordinal")
+        check_unique([*(model.name for model in self.models), *filter(None, [self.sharpened_name])])
+        scores_nodules = self.lead_model.type != "tdt_annotations"
+        needs = {
+            "leaderboard": ("a lead model of nodules", scores_nodules),
+            "uncertainty": (
+                "an ordered rating and a lead model of nodules",
+                is_ordered and scores_nodules,
+            ),
+            "diagnosis_statistics": ("`rating: malignancy`", self.rating == "malignancy"),
+            "learning_curve": (
+                "an active model and an ordered rating",
+                is_ordered and self.first("active"),
+            ),
+        }
+        for report in self.reports:
+            if not needs[report][1]:
+                raise ValueError(f"the report {report} needs {needs[report][0]}")
+        return self
+
+    def first(self, *types: str) -> Model | None:
+        return next((model for model in self.models if model.type in types), None)
+
+    @property
+    def lead_model(self) -> Model:
+        """The model that figures and reports show: `best`, the first belief tree, or the first."""
+        best = next((model for model in self.models if model.name == "best"), None)
+        return best or self.first("bdt") or self.models[1]
+
+    @property
+    def sharpened_name(self) -> str | None:
+        return f"{self.lead_model.name}_sharpened" if self.sharpen else None
+
+    @property
+    def solid_regions(self) -> list[str]:
+        return sorted({model.region for model in self.models if model.is_solid})
+
+    @property
+    def own_files(self) -> dict[str, Path]:
+        table = self.feature_table and Path(self.feature_table).expanduser()
+        files = {"cohort": self.patient_file, "feature_table": table}
+        return {key: path for key, path in files.items() if path}
+
+    @property
+    def is_auditable(self) -> bool:
+        """Whether it asks the paper's question of the paper's two trees."""
+        trees = {model.name for model in self.models if model.name == model.type}
+        return self.rating == "malignancy" and trees >= {"tdt", "bdt"}
+
+    def switched(self, key: str) -> Self:
+        """Give this experiment with the other `split` or `mask`, for the audit."""
+        first, second = get_args(type(self).model_fields[key].annotation)
+        return self.model_copy(update={key: second if getattr(self, key) == first else first})

@@ -1,0 +1,62 @@
+"""Measure the 3D features of one region, on one shard of the scans."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from joblib import Parallel, delayed
+
+from lidc_cad.features.stacks import Geometry, Target, measure_stacks
+from lidc_cad.sources.images import by_series, header_spacing
+from lidc_cad.sources.pylidc_db import slice_positions
+from lidc_cad.sources.records import Exclusion, Slice
+from lidc_cad.stages.files import read_csv, write_csv, write_exclusions
+from lidc_cad.stages.progress import with_progress
+from lidc_cad.stages.solid_targets import key_of, outlines_of
+from lidc_cad.stages.stores import read_contours, read_slices
+
+SCANS_A_WORKER = 50  # fewer are measured in less time than a worker takes to start
+
+
+def run(
+    *,
+    region: str,
+    scans: Path,
+    annotations: Path,
+    contours: Path,
+    checked: Path,
+    slices: Path,
+    threads: int,
+    values: Path,
+    exclusions: Path,
+) -> None:
+    """`checked` has the annotations whose largest slice passed; `slices`, this shard's files."""
+    key, table, stored = key_of(region), read_csv(annotations), by_series(read_slices([slices]))
+    sound = table["annotation_id"].isin(read_csv(checked)["annotation_id"])
+    table = table[
+        sound.groupby(table[key]).transform("all") & table["series_uid"].isin(list(stored))
+    ]
+    drawn, facts = read_contours(contours), read_csv(scans).set_index("series_uid")
+    groups = table.groupby("series_uid", sort=False)
+    workers = Parallel(min(threads, 1 + len(groups) // SCANS_A_WORKER), return_as="generator")
+    measured = workers(
+        delayed(measure_stacks)(
+            list(map(Target._make, outlines_of(rows, drawn, region).items())),
+            region,
+            stored[uid],
+            _geometry(facts.loc[uid], stored[uid][0]),
+        )
+        for uid, rows in groups
+    )
+    outcomes = [each for scan in with_progress(measured, len(groups), "measuring") for each in scan]
+    numbers = dict(each for each in outcomes if not isinstance(each, Exclusion))
+    frame = pd.DataFrame(list(numbers.values()), list(numbers), dtype=np.float32)
+    write_csv(frame.reset_index(names=key), values)
+    write_exclusions((each for each in outcomes if isinstance(each, Exclusion)), exclusions)
+
+
+def _geometry(scan: Any, entry: Slice) -> Geometry:
+    if np.isnan(scan.pixel_spacing):
+        return Geometry(*header_spacing(entry), [])
+    return Geometry(scan.pixel_spacing, scan.slice_spacing, slice_positions(entry.series_uid))

@@ -1,0 +1,55 @@
+"""`lidc-cad predict`: a user's scan and mask to a table of predictions."""
+
+import sys
+from pathlib import Path
+
+from lidc_cad.errors import InputError
+from lidc_cad.prediction.model_file import SHIPPED, load_model
+from lidc_cad.prediction.nodules import cut_out
+from lidc_cad.prediction.report import notice, predict_nodules
+from lidc_cad.sources.new_masks import read_masks
+from lidc_cad.sources.new_scan import read_scan
+from lidc_cad.stages.files import write_csv
+
+
+def run(
+    *,
+    image: Path,
+    mask: Path,
+    out: Path,
+    picture: Path | None,
+    model: Path | None,
+    coverage: float,
+    grow: bool,
+) -> None:
+    if not 0 < coverage <= 0.999:
+        raise InputError(f"--coverage must be above 0 and at most 0.999, not {coverage}.")
+    for option, path, endings in (
+        ("--out", out, [".csv"]),
+        ("--picture", picture, [".png", ".pdf"]),
+    ):
+        if path and path.suffix.lower() not in endings:
+            raise InputError(f"{option} {path} must end in {' or '.join(endings)}.")
+        if path and any(path.resolve().is_relative_to(given.resolve()) for given in (image, mask)):
+            raise InputError(f"{option} {path} is inside an input. Choose another place.")
+
+    saved, masks = load_model(model or SHIPPED), read_masks(mask)
+    nodules = cut_out(read_scan(image, masks.series_uid), masks)
+    if grow:
+        nodules = [nodule.grown() for nodule in nodules]
+    predictions = predict_nodules(saved, nodules, coverage)
+    write_csv(predictions, out, float_format="%.9g")
+    if picture:
+        from lidc_cad.prediction.picture import picture as draw
+        from lidc_cad.stages.figures import write_figure
+
+        picture.parent.mkdir(parents=True, exist_ok=True)
+        write_figure(draw(nodules, predictions), [picture])
+
+    print(predictions.loc[:, :"conformal_set"].to_string(index=False, float_format="%.2f"))
+    for row in predictions[predictions["warnings"] != ""].itertuples():
+        print(
+            f"WARNING: label {row.label} is unlike the training data: {row.warnings}",
+            file=sys.stderr,
+        )
+    print(notice(saved))

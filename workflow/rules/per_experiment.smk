@@ -1,0 +1,90 @@
+"""What each experiment reads, and what it writes."""
+
+from lidc_cad.settings import CohortSettings
+from lidc_cad.sources.folders import file_checksum
+
+COHORT_KEYS = set(CohortSettings.model_fields)
+STUDY_KEYS = ("rating", "feature_table", "features", "region", "models")
+
+
+def experiment(wildcards):
+    """Give a job's experiment; for the audit's variants, with one setting switched."""
+    chosen = SETTINGS.experiments[wildcards.experiment]
+    return chosen.switched(wildcards.switched) if wildcards.get("switched") else chosen
+
+
+def experiment_settings(*keys):
+    """Pass only the settings that a stage reads, so that editing another does not rerun it."""
+    return lambda wildcards: experiment(wildcards).model_dump(include=set(keys) or None)
+
+
+def own_contents(name, key):
+    """Fingerprint an experiment's patient list or table of features, if it has one."""
+    key = f"experiments.{name}.{key}"
+    return contents(key) if key in SETTINGS.input_paths else ""
+
+
+def own_table(wildcards):
+    return own_contents(wildcards.experiment, "feature_table")
+
+
+def solids(wildcards):
+    return expand(SOLIDS, region=experiment(wildcards).solid_regions)
+
+
+def study(wildcards):
+    """Give the inputs of a stage that fits models."""
+    work = f"{WORK}/experiments/{wildcards.experiment}"
+    return {
+        "learners": f"{work}/learners.csv",
+        "votes": f"{work}/votes.csv",
+        "features": FEATURES[experiment(wildcards).mask],
+        "solids": solids(wildcards),
+        "when_compiled": f"{WORK}/trees.compiled",
+    }
+
+
+def download_needs():
+    """Give just what decides which slices are needed, so that other edits download nothing."""
+    needs = (
+        {
+            "cohort": each.model_dump(include=COHORT_KEYS),
+            "solid": bool(each.solid_regions),
+            "by_patient": "diagnosis_statistics" in each.reports,
+        }
+        for each in map(SETTINGS.experiments.get, SETTINGS.selected)
+    )
+    return [need for _, need in sorted({repr(need): need for need in needs}.items())]
+
+
+def reports(name, applying=True):
+    """Give an experiment's results but its record; or else those that other settings would give."""
+    chosen = SETTINGS.experiments[name]
+    applies = {
+        "select_cohort": True,
+        "evaluate": True,
+        "save_models": True,
+        "describe_cohort": True,
+        "report_scores": True,
+        "report_trees": any(model.is_tree for model in chosen.models),
+        "report_diagnosis": chosen.rating == "malignancy",
+        "report_leaderboard": "leaderboard" in chosen.reports,
+        "report_uncertainty": "uncertainty" in chosen.reports,
+        "report_diagnosis_statistics": "diagnosis_statistics" in chosen.reports,
+        "report_learning_curve": "learning_curve" in chosen.reports,
+        "audit": name == "paper" and chosen.is_auditable,
+    }
+    outputs = (getattr(rules, each).output for each in applies if applies[each] == applying)
+    return [str(path).replace("{experiment}", name) for output in outputs for path in output]
+
+
+def experiment_outputs(name):
+    return reports(name) + expand(rules.record_experiment.output, experiment=name)
+
+
+def earlier_summaries(wildcards):
+    """Find the finished experiments that this run leaves alone."""
+    found = sorted(Path(RESULTS).glob("*/provenance.json"))
+    summaries = (path.with_name("summary.csv") for path in found)
+    others = (path for path in summaries if path.parent.name not in SETTINGS.selected)
+    return {path.as_posix(): file_checksum(path) for path in others if path.exists()}
