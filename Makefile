@@ -3,7 +3,7 @@ CORES ?= all
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 INSTALLED := .venv/.installed
 
-.PHONY: run test lint check-full benchmark bundle schema docs
+.PHONY: run test lint check-full benchmark bundle model schema docs
 
 # The default workflow.
 run: $(INSTALLED)
@@ -33,6 +33,11 @@ bundle: $(INSTALLED)
 	$(BIN)/snakemake bundle --cores $(CORES) --config results=results/.bundle \
 		annotations="$(XML)" images="$(DICOM)" diagnosis="$(SHEET)"
 	cp results/.bundle/.work/bundle/* src/lidc_cad/bundle/
+
+# Train the model that `lidc-cad predict` ships with.
+model: $(INSTALLED)
+	$(BIN)/snakemake results/beyond/models --cores $(CORES) --configfile config/examples/beyond.yaml
+	cp results/beyond/models/best.npz src/lidc_cad/trained/
 
 schema: $(INSTALLED)
 	$(BIN)/python -c "import json, lidc_cad.settings as s; \

@@ -88,14 +88,18 @@ def real_run(shared, lidc_tree, tmp_path_factory):
         images=lidc_tree / "LIDC-IDRI",
         diagnosis=shared / SHEET,
     )
-    snakemake(folder, config, "all", "bundle")
+    snakemake(folder, config)
     return folder
 
 
 @pytest.fixture(scope="session")
-def study(bundled_run):
-    results = bundled_run / "results"
-    votes = results / ".work/experiments/paper/votes.csv"
-    return read_study(
-        Experiment(), results / "paper/cohort.csv", votes, results / "data/features.csv"
-    )
+def study_and_tables(bundled_run):
+    work = bundled_run / "results/.work/experiments/paper"
+    files = {name: work / f"{name}.csv" for name in ("learners", "votes")}
+    features = bundled_run / "results/data/features.csv"
+    return read_study(Experiment(), **files, features=features, solids=[])
+
+
+@pytest.fixture(scope="session")
+def study(study_and_tables):
+    return study_and_tables[0]

@@ -4,7 +4,7 @@ import pytest
 import yaml
 
 from lidc_cad.errors import InputError
-from lidc_cad.evaluation.contestants import SETUPS
+from lidc_cad.evaluation.contestants import ESTIMATORS
 from lidc_cad.settings import Experiment, Settings, load_settings
 from lidc_cad.sources.config_files import check_unique_keys
 from tests.running import ROOT
@@ -19,11 +19,10 @@ def test_a_new_experiment_is_the_papers_but_split_by_patient():
 
 
 def test_model_defaults_are_the_estimators_own():
-    for model in Experiment().models:
-        assert (
-            model.model_dump(exclude={"type", "name"})
-            == SETUPS[model.type].estimator().get_params()
-        )
+    for model in Experiment(models=[kind for kind in ESTIMATORS if kind != "sklearn"]).models:
+        defaults = ESTIMATORS[model.type]().get_params()
+        defaults.pop("random_state", None)
+        assert model.estimator_settings == json.loads(json.dumps(defaults))
 
 
 def test_the_schema_is_current():
@@ -76,6 +75,20 @@ def test_a_bad_setting_is_named(change, message):
         ({"models": ["bdt", "bdt"]}, ".models: 'bdt' is given twice"),
         ({"models": [{"type": "bdt", "min_leaf": 3}]}, ".*Did you mean 'min_samples_leaf'"),
         ({"models": [{"bdt": {}}]}, ".models: .*`type`"),
+        ({"features": ["own"]}, ".*need `feature_table`"),
+        ({"region": "pmap"}, ".*`region` has no effect on tdt"),
+        ({"rating": "calcification", "models": ["stack"]}, ".*cannot use ordinal"),
+        ({"reports": ["learning_curve"]}, ".*needs an active model"),
+        ({"models": [{"type": "sklearn", "estimator": "os.system"}]}, ".*not a classifier"),
+        ({"models": [{"type": "sklearn", "estimator": "sklearn.svm.SVR"}]}, ".*not a classifier"),
+        (
+            {"models": [{"type": "sklearn", "estimator": "sklearn.svm.SVC", "params": {"c": 1}}]},
+            ".*'c'",
+        ),
+        (
+            {"models": [{"type": "sklearn", "estimator": "sklearn.svm.SVC", "params": {"C": -1}}]},
+            ".*'C'",
+        ),
         ({"cohort": [8]}, ".cohort: must be"),
         ({"cohort": "first"}, ".cohort: first does not exist.*first_release"),
     ],

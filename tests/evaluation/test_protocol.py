@@ -8,7 +8,7 @@ from lidc_cad.evaluation.contestants import fit
 from lidc_cad.evaluation.diagnosis import predict_diagnosed
 from lidc_cad.evaluation.intervals import Bootstrap, patient_totals
 from lidc_cad.evaluation.protocol import run_protocol, split
-from lidc_cad.evaluation.splits import VALIDATION, assign_folds
+from lidc_cad.evaluation.splits import VALIDATION, assign_folds, is_locked
 from lidc_cad.settings import Experiment
 
 SHARES = ["p1", "p2", "p3", "p4", "p5"]
@@ -65,32 +65,34 @@ def test_every_case_is_held_out_once_a_repeat_with_its_nodule(study):
 
 @pytest.mark.parametrize("fold", [VALIDATION, 2])
 def test_held_out_labels_do_not_reach_their_predictions(study, monkeypatch, fold):
-    experiment = Experiment(repeats=1, folds=3)
+    models = ["tdt", "tdt_annotations", "bdt", {"type": "stack", "name": "best"}]
+    experiment = Experiment(repeats=1, folds=3, models=models, sharpen=2, reports=["uncertainty"])
     folds = split(study, experiment, seed=0, repeat=1)
     monkeypatch.setattr("lidc_cad.evaluation.protocol.split", lambda *_: folds)
     before, after = (
         run_protocol(s, experiment, 0) for s in (study, tampered(study, folds == fold))
     )
-    same = (before[SHARES] == after[SHARES]).all(axis=1)
+    outputs = [*SHARES, "conformal_threshold"]
+    same = (before[outputs].fillna(0) == after[outputs].fillna(0)).all(axis=1)
     assert same[(before["fold"] == fold) & (before["subset"] != "training")].all()
     assert same.all() == (fold == VALIDATION)
 
 
 def test_scaling_sees_training_data_only_and_rules_are_in_real_units(study):
     training = study.nodules.X[:, 0] < 200
-    fitted = fit(Experiment().lead_model, study, training)
-    np.testing.assert_array_equal(fitted.scaler.data_max_, study.nodules.X[training].max(axis=0))
+    fitted = fit(Experiment().lead_model, study, training, 0)
+    np.testing.assert_array_equal(fitted.high, study.nodules.X[training].max(axis=0))
     tree, X = fitted.tree(), study.nodules.X[training]
     np.testing.assert_allclose(tree.shares[tree.leaves(X)], fitted.predict(X))
 
 
-def test_a_diagnosed_patients_labels_do_not_reach_their_prediction(study, bundled_run):
-    features = pd.read_csv(bundled_run / "results/data/features.csv")
+def test_a_diagnosed_patients_labels_do_not_reach_their_prediction(study_and_tables):
+    study, tables = study_and_tables
     ids, model = study.nodules.ids, Experiment().lead_model
     diagnosed = ids.drop_duplicates("patient_id").head(1).assign(**dict.fromkeys(SHARES, 0.2))
     own = (ids["patient_id"] == diagnosed["patient_id"].item()).to_numpy()
     honest, own_changed, others_changed = (
-        predict_diagnosed(diagnosed, features, s, model)[SHARES]
+        predict_diagnosed(diagnosed, diagnosed["patient_id"], tables, s, model, 0)[SHARES]
         for s in (study, tampered(study, own), tampered(study, ~own))
     )
     assert honest.equals(own_changed)
@@ -110,6 +112,8 @@ def test_with_labels_shuffled_no_model_beats_the_prior(study, seed, repeats):
         "tdt",
         "tdt_annotations",
         "bdt",
+        {"type": "forest", "n_estimators": 30},
+        "ordinal",
         {"type": "bdt", "name": "smooth", "min_samples_leaf": 100},
     ]
     experiment = Experiment(split="nodule", repeats=repeats, models=models)
@@ -120,14 +124,34 @@ def test_with_labels_shuffled_no_model_beats_the_prior(study, seed, repeats):
         assert bootstrap.difference(rows, prior, "rps")[0].high >= 0, model
 
 
-def test_a_class_gets_the_shares_of_all_its_ratings(study, bundled_run):
-    features = pd.read_csv(bundled_run / "results/data/features.csv")
+def test_a_class_gets_the_shares_of_all_its_ratings(study_and_tables):
+    study, tables = study_and_tables
     diagnosed = study.nodules.ids.head(1).assign(p1=0.25, p2=0.0, p3=0.25, p4=0.25, p5=0.25)
-    predicted = predict_diagnosed(diagnosed, features, study, Experiment().lead_model)
+    predicted = predict_diagnosed(
+        diagnosed, diagnosed["patient_id"], tables, study, Experiment().lead_model, 0
+    )
     assert predicted["radiologists"].item() == "malignant"
 
 
 def test_a_missing_value_is_named():
     features = pd.DataFrame({"annotation_id": ["a", "b"], "size_area": [1, np.nan]})
-    with pytest.raises(InputError, match="size_area of annotation b"):
-        feature_matrix(features, features["annotation_id"], ["size_area"])
+    with pytest.raises(InputError, match=r"mine\.csv has no number for size_area of b"):
+        feature_matrix({"mine.csv": features.set_index("annotation_id")}, features)
+
+
+def test_locked_patients_are_never_learnt_from_and_others_never_scored(study):
+    ids = study.nodules.ids
+    scored, locked = ids["patient_id"].str[-1] < "5", ids["patient_id"].map(is_locked)
+    study = study._replace(scored=scored.to_numpy())
+    experiment = Experiment(repeats=1, folds=3, models=["bdt"], validation="locked")
+    before, after = (
+        run_protocol(s, experiment, 0) for s in (study, tampered(study, locked.to_numpy()))
+    )
+    assert before[SHARES].equals(after[SHARES])
+    assert set(before["nodule_id"]) == set(ids["nodule_id"][scored])
+    assert set(before.query("subset == 'validation'")["nodule_id"]) == set(
+        ids["nodule_id"][scored & locked]
+    )
+    assert not before[SHARES].equals(
+        run_protocol(tampered(study, ~scored.to_numpy()), experiment, 0)[SHARES]
+    )

@@ -1,22 +1,44 @@
-import numpy as np
 import pandas as pd
 import pytest
 
 from lidc_cad.errors import InputError
+from lidc_cad.features import ONE_READER, PANEL_REGIONS
 from lidc_cad.sources import bundle
+from lidc_cad.sources.diagnosis_sheet import read_diagnoses
+from tests.running import SHEET, snakemake
+
+STALE = "run `make bundle`"
 
 
-def test_the_bundle_is_what_the_code_measures_now(real_run):
-    fresh = real_run / "results/.work/bundle"
-    assert {path.name for path in fresh.iterdir()} == {
-        path.name for path in bundle.FOLDER.iterdir()
-    }
-    for path in fresh.glob("*.csv*"):
-        assert pd.read_csv(path).equals(pd.read_csv(bundle.FOLDER / path.name)), "run `make bundle`"
-    with np.load(fresh / "features.npz") as new, np.load(bundle.FOLDER / "features.npz") as old:
-        assert new.files == old.files
-        for name in new.files:
-            np.testing.assert_array_equal(new[name], old[name], err_msg="run `make bundle`")
+def test_the_bundled_facts_are_what_the_code_reads_now(shared, xml_reading, annotations):
+    """The 63 features are checked by the test that both routes give the same tables."""
+    assert bundle.diagnoses().equals(read_diagnoses(shared / SHEET)), STALE
+    assert bundle.omissions() == [e for e in xml_reading.exclusions if "XML file" not in e.reason]
+    z = annotations.set_index("annotation_id")["z"]
+    assert bundle.annotation_facts() == {
+        a.id: (a.reader, z[a.id], next(c.slice_uid for c in a.contours if c.z == z[a.id]))
+        for a in xml_reading.annotations
+    }, STALE
+
+
+@pytest.mark.parametrize("every", [20, pytest.param(1, marks=pytest.mark.slow)])
+def test_the_bundled_3d_features_are_what_the_code_measures_now(scan_folders, tmp_path, every):
+    (tmp_path / "images").mkdir()
+    for uid in sorted(scan_folders)[::every]:
+        (tmp_path / "images" / uid).symlink_to(scan_folders[uid])
+    paths = [f"data/features_3d/{region}.csv" for region in (ONE_READER, *PANEL_REGIONS)]
+    for results, images in (("fresh", "images"), ("bundled", "bundled")):
+        snakemake(
+            tmp_path,
+            {"images": images, "results": results},
+            *(f"{results}/{path}" for path in paths),
+        )
+    for path in paths:
+        fresh, bundled = (
+            pd.read_csv(tmp_path / run / path, index_col=0) for run in ("fresh", "bundled")
+        )
+        assert len(fresh) >= len(bundled) / every / 2
+        pd.testing.assert_frame_equal(fresh, bundled.loc[fresh.index], rtol=1e-6, obj=STALE)
 
 
 @pytest.mark.parametrize("edit", ["moved", "another slice"])

@@ -3,6 +3,7 @@ import pytest
 
 from lidc_cad.errors import InputError
 from lidc_cad.sources.diagnosis_sheet import read_diagnoses
+from lidc_cad.sources.feature_table import read_feature_table
 from lidc_cad.sources.patient_list import read_patient_list
 from tests.builders import sheet
 from tests.running import SHEET
@@ -23,9 +24,9 @@ ROWS = [
     ["LIDC-IDRI-0003", 1, 1, "", 1, 4, 3],
 ]
 EXPECTED = [
-    ["LIDC-IDRI-0001", 1, "nodule", 0, 1],
-    ["LIDC-IDRI-0002", 0, "patient", 2, 3],
-    ["LIDC-IDRI-0003", 2, "nodule", 1, 4],
+    ["LIDC-IDRI-0001", 1, "nodule", 0, 1, 3],
+    ["LIDC-IDRI-0002", 0, "patient", 2, 3, 2],
+    ["LIDC-IDRI-0003", 2, "nodule", 1, 4, 1],
 ]
 LAYOUTS = {
     "plain": lambda rows: rows,
@@ -97,3 +98,32 @@ def test_a_misspelt_id_in_a_bare_list_is_kept_so_that_it_is_refused(tmp_path):
     rows = [["Cohort of 2024"], ["LIDC-IDRI-0003", "seen 2x"], ["LDIC-IDRI-0004"], ["5"], ["7 8"]]
     expected = ["7 8", "LDIC-IDRI-0004", "LIDC-IDRI-0003", "LIDC-IDRI-0005"]
     assert read_patient_list(sheet(tmp_path, rows)) == expected
+
+
+@pytest.mark.parametrize("form", FORMATS)
+@pytest.mark.parametrize("layout", [name for name in LAYOUTS if name != "repeated"])
+def test_feature_tables_however_saved(tmp_path, layout, form):
+    half = "0,5" if form.startswith(";") else 0.5
+    rows = [
+        ["Nodule ID", "patient_id", "Deep 1", "b"],
+        ["N-a1", "P", half, -2],
+        ["N-b2", "P", 3, half],
+    ]
+    table = read_feature_table(sheet(tmp_path, LAYOUTS[layout](rows), form))
+    assert table.index.name == "nodule_id"
+    assert table.to_dict() == {"deep_1": {"N-a1": 0.5, "N-b2": 3}, "b": {"N-a1": -2, "N-b2": 0.5}}
+
+
+@pytest.mark.parametrize(
+    ("rows", "message"),
+    [
+        ([["id", "a"], ["N-1", 1]], "no column titled annotation_id"),
+        ([["nodule_id", "a"], ["N-1", "x"]], "row 2: a is 'x'"),
+        ([["nodule_id", "a", "b"], ["N-1", 1]], "row 2: b is ''"),
+        ([["nodule_id", "a"], ["N-1", 1], ["N-1", 2]], "'N-1' has more than one row"),
+        ([["nodule_id", "a", "Spiculation"], ["N-1", 1, 2]], "spiculation comes from the readers"),
+    ],
+)
+def test_a_bad_feature_table_is_explained(tmp_path, rows, message):
+    with pytest.raises(InputError, match=rf"sheet\.csv.*{message}"):
+        read_feature_table(sheet(tmp_path, rows))

@@ -65,7 +65,12 @@ def test_experiments_rerun_only_what_changed(tmp_path):
         path.name for path, time in times(results / "second").items() if time != before[path]
     }
     assert "table4_results.csv" in changed
-    assert not changed & {"cohort.csv", "figure2_outlines.png", "figure3_tree.png"}
+    assert not changed & {
+        "cohort.csv",
+        "figure2_outlines.png",
+        "figure3_tree.png",
+        "table5_against_model.csv",
+    }
     assert times(results / "data") | times(results / "first") == untouched
 
     second["folds"] = 500

@@ -50,7 +50,7 @@ def measure_stacks(
 def _stack(
     target: Target, image_at: Callable[[str, float], np.ndarray], geometry: Geometry
 ) -> tuple[np.ndarray, np.ndarray]:
-    if not geometry.pixel_spacing > 0 < geometry.slice_spacing:
+    if not (geometry.pixel_spacing > 0 and geometry.slice_spacing > 0):
         raise InputError("its scan's spacing is unknown")
     contours = [contour for drawn in target.readers for contour in drawn]
     points = np.concatenate([contour.points for contour in contours]).astype(int)

@@ -218,7 +218,10 @@ def _random_cuts(
     tries: int,
     cuts: np.ndarray,
 ) -> None:
-    """Cut `tries` random features, each at a random point between its lowest and highest value."""
+    """Cut `tries` random features, each at a random point between its lowest and highest value.
+
+    Further features are tried only until some cut leaves enough cases on both sides.
+    """
     starts, classes, weights, unit, table = labels
     n, n_features = len(cases), len(columns)
     # Copied side by side, the node's labels can be summed by a loop that vectorises.
@@ -230,7 +233,10 @@ def _random_cuts(
     for feature in features:
         cuts[_GAIN, feature] = 0.0
 
-    for turn in range(tries):
+    found = False
+    for turn in range(n_features):
+        if found and turn >= tries:
+            break
         drawn = turn + int(np.random.random() * (n_features - turn))  # noqa: NPY002
         feature, features[drawn] = features[drawn], features[turn]
         low, high = np.inf, -np.inf
@@ -243,6 +249,7 @@ def _random_cuts(
             size += values[position] <= threshold
         if not least <= size <= n - least:
             continue
+        found = True
         gain = (
             _x_log_x(n * unit, table)
             - _x_log_x(size * unit, table)

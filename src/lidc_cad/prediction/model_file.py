@@ -20,7 +20,7 @@ from lidc_cad.sources.atomic import replacing
 
 FORMAT = 1
 SHIPPED = Path(__file__).parents[1] / "trained" / "best.npz"
-MAX_UNPACKED_BYTES = 2**30  # the shipped model has 15 MB
+MAX_UNPACKED_BYTES = 2**30  # the shipped model has 16 MB
 
 _RECORDS = {record.__name__: record for record in (SavedModel, Fitted, Tree)}
 _ESTIMATORS = {name: getattr(models, name) for name in models.__all__}

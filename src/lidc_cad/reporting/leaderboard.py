@@ -3,8 +3,8 @@
 import pandas as pd
 from matplotlib.figure import Figure
 
-from lidc_cad.features import FAMILIES, ONE_READER, SOLID_FAMILIES
-from lidc_cad.reporting.score_tables import protocol_note
+from lidc_cad.features import ONE_READER
+from lidc_cad.reporting.score_tables import feature_set_name, protocol_note
 from lidc_cad.reporting.style import BLUE, GREY, ORANGE, PAGE_WIDTH, styled
 from lidc_cad.reporting.table import (
     INTERVALS,
@@ -111,7 +111,5 @@ def learning_curve_figure(curve: pd.DataFrame) -> Figure:
 def _inputs(model: Model) -> str:
     if model.type == "prior":
         return "none"
-    names = " + ".join(model.features)
-    for group, short in ((FAMILIES, "paper's 63"), (SOLID_FAMILIES, "3D")):
-        names = names.replace(" + ".join(group), short)
+    names = feature_set_name(model.features)
     return names if model.region == ONE_READER else f"{names}, on {model.region}"

@@ -8,9 +8,10 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from lidc_cad.ratings import SCALES
-from lidc_cad.reporting.style import GREY, MODEL, PALETTE, READERS, rating_name, styled
+from lidc_cad.reporting.style import GREY, MODEL, PALETTE, READERS, panels, rating_name, styled
 
-_LINES = ("-", "--", "-.")
+# Five of them against six colours, so that no two of thirty models look alike.
+_LINES = ("-", "--", "-.", (0, (5, 1)), (0, (3, 1, 1, 1, 1, 1)))
 
 
 @styled
@@ -53,13 +54,14 @@ def distance_curves_figure(distances: Mapping[str, np.ndarray]) -> Figure:
 
 @styled
 def calibration_figure(bins: Mapping[str, pd.DataFrame]) -> Figure:
-    figure = Figure(figsize=(4.0, 4.0))
-    axes = figure.add_subplot(xlim=(0, 1), ylim=(0, 1), aspect="equal")
-    axes.plot([0, 1], [0, 1], color="black", linewidth=0.6, label="perfect")
-    for (model, table), look in zip(bins.items(), _looks(bins), strict=True):
-        axes.plot(table["predicted"], table["observed"], marker="o", ms=3, label=model, **look)
-    axes.set(xlabel="Predicted probability of a rating", ylabel="Share of readers who gave it")
-    axes.legend(loc="upper left")
+    figure, grid = panels(len(bins), columns=min(len(bins), 4), height=1.9)
+    for axes, (model, table) in zip(grid, bins.items(), strict=True):
+        axes.plot([0, 1], [0, 1], color="black", linewidth=0.6)
+        axes.plot(table["predicted"], table["observed"], "o-", color=MODEL, ms=3)
+        axes.set(title=model, xlim=(0, 1), ylim=(0, 1), aspect="equal")
+        axes.set(xticks=[0, 0.5, 1], yticks=[0, 0.5, 1])
+    figure.supxlabel("Predicted probability of a rating. The diagonal is perfect.")
+    figure.supylabel("Share of readers who gave it")
     figure.suptitle("Calibration in cross-validation")
     return figure
 

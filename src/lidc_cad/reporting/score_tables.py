@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from lidc_cad.features import FAMILIES, SOLID_FAMILIES
 from lidc_cad.reporting.table import (
     INTERVALS,
     METRIC_NAMES,
@@ -106,6 +107,13 @@ def _shown(scores: pd.DataFrame, metrics: list[str]) -> pd.DataFrame:
             "Model": scores["model"],
             **{METRIC_NAMES[metric]: with_interval(scores, metric) for metric in metrics},
         }
+    )
+
+
+def feature_set_name(families: list[str]) -> str:
+    name = " + ".join(families)
+    return name.replace(" + ".join(FAMILIES), "paper's 63").replace(
+        " + ".join(SOLID_FAMILIES), "3D"
     )
 
 

@@ -5,6 +5,7 @@ from typing import Any
 
 import pandas as pd
 
+from lidc_cad.reporting.score_tables import feature_set_name
 from lidc_cad.reporting.table import METRIC_NAMES, estimate_names
 from lidc_cad.settings import Experiment
 from lidc_cad.sources.folders import combined_checksum, file_checksum
@@ -40,7 +41,7 @@ def run(
         "experiment": summary.parent.name,
         **settings,
         "cohort": f"{len(experiment.cohort)} listed patients" if listed else experiment.cohort,
-        "features": " ".join(experiment.features),
+        "features": feature_set_name(experiment.features),
         "seed": seed,
         # Equal for experiments on the same tables, whichever route made them.
         "data": "D-" + combined_checksum(data)[:8],

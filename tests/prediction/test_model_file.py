@@ -1,0 +1,57 @@
+import json
+import pickle
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from lidc_cad.errors import InputError
+from lidc_cad.evaluation.contestants import ESTIMATORS
+from lidc_cad.prediction.model_file import load_model, save_model
+
+# One model of each type as format 1 saved it, and what each predicted then. Never regenerate these.
+STORED = Path(__file__).with_name("format_1")
+THEN = json.loads((STORED / "predictions.json").read_text())
+
+
+@pytest.mark.parametrize("kind", ESTIMATORS)
+def test_stored_models_predict_as_they_did_and_survive_saving_again(kind, tmp_path):
+    stored = load_model(STORED / f"{kind}.npz")
+    save_model(stored, tmp_path / "again.npz")
+    for model in (stored, load_model(tmp_path / "again.npz")):
+        tolerance = 1e-3 if kind == "sklearn" else 1e-9  # that one is fitted again
+        np.testing.assert_allclose(
+            model.fitted.predict(np.array(THEN["X"])), THEN[kind], atol=tolerance
+        )
+
+
+def rewritten(path, **changes):
+    with np.load(STORED / "bdt.npz") as arrays:
+        np.savez(path, **{**arrays, **changes})
+    return path
+
+
+class Trap:
+    def __reduce__(self):
+        return pytest.fail, ("a user's file was unpickled",)
+
+
+def test_pickles_are_never_loaded(tmp_path):
+    (tmp_path / "a.npz").write_bytes(pickle.dumps(Trap()))
+    for path in (tmp_path / "a.npz", rewritten(tmp_path / "b.npz", array0=np.array([Trap()]))):
+        with pytest.raises(InputError, match="is not a model saved by lidc-cad"):
+            load_model(path)
+
+
+def test_a_later_format_asks_for_an_upgrade(tmp_path):
+    path = rewritten(tmp_path / "a.npz", model=np.frombuffer(b'{"format": 2}', np.uint8))
+    with pytest.raises(InputError, match=r"format 2\. Upgrade"):
+        load_model(path)
+
+
+def test_a_tree_that_loops_is_refused(tmp_path):
+    model = load_model(STORED / "bdt.npz")
+    model.fitted.estimator.tree_.left[0] = 0
+    save_model(model, tmp_path / "a.npz")
+    with pytest.raises(InputError, match="a tree loops"):
+        load_model(tmp_path / "a.npz")
