@@ -46,6 +46,8 @@ def test_recovers_the_true_distributions(name):
     model = getattr(models, name)()
     if hasattr(model, "random_state"):
         model.set_params(random_state=0)
+    if hasattr(model, "max_features"):
+        model.set_params(max_features=1.0)  # a third of four features would leave no choice
     predicted = model.fit(X[TRAIN], Y[TRAIN]).predict_proba(X[TEST])
     assert predicted.min() >= 0
     assert predicted.sum(axis=1) == pytest.approx(1)
