@@ -76,8 +76,8 @@ def test_a_bad_setting_is_named(change, message):
         ({"models": [{"type": "bdt", "min_leaf": 3}]}, ".*Did you mean 'min_samples_leaf'"),
         ({"models": [{"bdt": {}}]}, ".models: .*`type`"),
         ({"features": ["own"]}, ".*need `feature_table`"),
-        ({"region": "pmap"}, ".*`region` has no effect on tdt"),
-        ({"rating": "calcification", "models": ["stack"]}, ".*cannot use ordinal"),
+        ({"region": "pmap"}, ".*`region: pmap` has no effect"),
+        ({"rating": "calcification", "models": ["kernel"]}, ".*cannot use kernel"),
         ({"reports": ["learning_curve"]}, ".*needs an active model"),
         ({"models": [{"type": "sklearn", "estimator": "os.system"}]}, ".*not a classifier"),
         ({"models": [{"type": "sklearn", "estimator": "sklearn.svm.SVR"}]}, ".*not a classifier"),
@@ -102,3 +102,12 @@ def test_a_key_given_twice_is_named(tmp_path):
     (tmp_path / "a.yaml").write_text("experiments:\n  mine: {folds: 3}\n  mine: {folds: 5}\n")
     with pytest.raises(InputError, match="line 3: 'mine' is given twice"):
         check_unique_keys(tmp_path / "a.yaml")
+
+
+def test_the_checks_are_of_the_same_best():
+    beyond, checked = (
+        load_settings(yaml.safe_load((ROOT / f"config/examples/{name}.yaml").read_text()))
+        for name in ("beyond", "best_checked")
+    )
+    for experiment in checked.experiments.values():
+        assert experiment.lead_model == beyond.experiments["beyond"].lead_model

@@ -109,3 +109,15 @@ def test_mcnemars_test_counts_discordant_pairs_only():
         {"malignant": False, "model_calls": [False] * 6 + [True] * 9, "radiologists_call": True}
     )
     assert diagnosis_statistics.false_positives(cases)["p"] == pytest.approx(2 / 2**6)
+
+
+def test_confidence_is_the_share_of_the_predicted_class():
+    shares = [[0.5, 0.4, 0.1, 0, 0]] * 20 + [[0, 0.2, 0.2, 0.3, 0.3]] * 20
+    nodules = pd.DataFrame(shares, columns=["p1", "p2", "p3", "p4", "p5"]).assign(
+        patient_id=list(map(str, range(40))),
+        model=["benign"] * 20 + ["malignant"] * 20,
+        diagnosis="benign",
+    )
+    result = diagnosis_statistics.confidence(nodules, "diagnosis", 0)
+    assert (result["first"], result["second"]) == pytest.approx((0.6, 0.9))
+    assert result["p"] < 0.01

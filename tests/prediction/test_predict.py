@@ -116,6 +116,23 @@ def test_each_label_gets_a_row_and_odd_ones_a_warning(case, predict, capsys):
     assert "slice spacing of 8 mm" in predict(image, mask).loc[0, "warnings"]
 
 
+def test_a_mask_that_is_flipped_or_lacks_slices_gets_a_warning(case, predict):
+    _, image, mask = case
+    voxels = sitk.GetArrayFromImage(mask)
+    largest = np.arange(len(voxels)) == voxels.sum(axis=(1, 2)).argmax()
+    for spoilt, warning in (
+        (voxels[:, ::-1], "flipped"),
+        (voxels * largest[:, None, None], "lack slices"),
+    ):
+        given = sitk.GetImageFromArray(spoilt)
+        given.CopyInformation(mask)
+        assert warning in predict(image, given).loc[0, "warnings"]
+
+
+def test_labels_that_a_writer_rescaled_are_read(case, predict):
+    assert predict(case[1], sitk.Cast(case[2], sitk.sitkFloat32) * 0.996)["label"].tolist() == [1]
+
+
 def moved(mask, by):
     mask = sitk.Image(mask)
     mask.SetOrigin(np.add(mask.GetOrigin(), by))
@@ -136,6 +153,7 @@ def moved(mask, by):
         (lambda image, mask: (image, sitk.Cast(mask, sitk.sitkFloat32) * 0.5), "whole number"),
         (lambda image, mask: (mask, image), "given after the image"),
         (lambda image, mask: (sitk.Abs(image), mask), "not in Hounsfield units"),
+        (lambda image, mask: (image + 1024, mask), "Hounsfield units"),
         (lambda image, mask: (Path("nowhere"), mask), "nowhere does not exist"),
         (lambda image, mask: (image, Path(__file__)), "not a whole DICOM SEG"),
     ],

@@ -1,5 +1,7 @@
 """The models, features and reports beyond the paper."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -74,7 +76,7 @@ def test_beyond_yaml_gives_the_shipped_model_and_the_documented_scores(tmp_path)
         assert scored.groupby("patient_id")["fold"].nunique().max() == 1
         assert pd.read_csv(results / "tables/conformal.csv")["value"][0] == pytest.approx(90, abs=2)
     for row in pd.read_csv(tmp_path / "results/beyond/tables/leaderboard.csv").itertuples():
-        assert f"{row.rps:.4f}" in page
+        assert re.search(rf"{row.rps:.4f} \|.*\| {row.aucdt:.1f} \| {row.accuracy:.1f} \|", page)
 
     shipped, fresh = load_model(), load_model(tmp_path / "results/beyond/models/best.npz")
     rows = np.linspace(shipped.fitted.low, shipped.fitted.high)

@@ -7,7 +7,7 @@ rule evaluate_variant:
     params:
         stage=stage("evaluate"),
         when_own_table=own_table,
-        settings=experiment_settings(),
+        settings=protocol_settings,
         seed=SETTINGS.seed,
     threads: ALL_CORES
     log:

@@ -51,7 +51,7 @@ rule evaluate:
     params:
         stage=stage("evaluate"),
         when_own_table=own_table,
-        settings=experiment_settings(),
+        settings=protocol_settings,
         seed=SETTINGS.seed,
     threads: ALL_CORES
     log:
@@ -73,7 +73,7 @@ rule save_models:
     params:
         stage=stage("save_models"),
         when_own_table=own_table,
-        settings=experiment_settings(),
+        settings=experiment_settings(*STUDY_KEYS, "mask"),
         seed=SETTINGS.seed,
     threads: 1
     log:

@@ -18,6 +18,14 @@ def experiment_settings(*keys):
     return lambda wildcards: experiment(wildcards).model_dump(include=set(keys) or None)
 
 
+def protocol_settings(wildcards):
+    """Of the reports, only the uncertainty report needs anything more from the fits."""
+    chosen = experiment(wildcards)
+    if "uncertainty" in chosen.reports:
+        return {**chosen.model_dump(), "reports": ["uncertainty"]}
+    return chosen.model_dump(exclude={"reports", "coverage"})
+
+
 def own_contents(name, key):
     """Fingerprint an experiment's patient list or table of features, if it has one."""
     key = f"experiments.{name}.{key}"

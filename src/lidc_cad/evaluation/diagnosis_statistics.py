@@ -84,6 +84,8 @@ def false_positives(cases: pd.DataFrame) -> dict[str, float]:
 
 def confidence(nodules: pd.DataFrame, reference: str, seed: int) -> dict[str, float]:
     """Compare the model's confidence where its class differs from `reference` and where not."""
+    if nodules.empty:
+        return {"cases": 0, "first": np.nan, "second": np.nan, "p": np.nan}
     sure = class_shares(nodules[share_columns(5)].to_numpy()).max(axis=1)
     weights = Bootstrap(nodules["patient_id"], seed).weights(nodules["patient_id"])
     wrong = (nodules["model"] != nodules[reference]).to_numpy()

@@ -19,9 +19,9 @@ def learning_curve(
     study: Study, model: Model, folds: np.ndarray, seed: int, threads: int
 ) -> pd.DataFrame:
     """Give the out-of-fold RPS of both strategies, and their paired difference, by batch."""
-    with threadpool_limits(1):
+    with threadpool_limits(1):  # the seed is the first repeat's
         parts = Parallel(n_jobs=threads, prefer="threads")(
-            delayed(_scores)(study, model, strategy, folds, fold, seed + fold)
+            delayed(_scores)(study, model, strategy, folds, fold, seed + 1)
             for strategy in STRATEGIES
             for fold in range(1, folds.max() + 1)
         )

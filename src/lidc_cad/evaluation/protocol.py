@@ -90,7 +90,9 @@ def _predict(
     threshold = np.nan
     if coverage:
         out_of_fold = _out_of_fold(fitted, model, study, training, seed)
-        threshold = float(conformal.thresholds(cases.shares[training], out_of_fold, coverage))
+        alike = study.scored[training]  # other patients' readers may agree more, or less
+        truth = cases.shares[training][alike]
+        threshold = float(conformal.thresholds(truth, out_of_fold[alike], coverage))
     return [
         _Part(rows, subset, fitted.predict(cases.X[rows]), threshold)
         for subset, nodules in targets.items()

@@ -37,6 +37,8 @@ def save_model(model: SavedModel, path: Path) -> None:
 
 
 def load_model(path: Path = SHIPPED) -> SavedModel:
+    if not path.is_file():
+        raise InputError(f"{path} is not a file. Give a .npz from an experiment's models folder.")
     try:
         with zipfile.ZipFile(path) as zipped:
             if sum(entry.file_size for entry in zipped.infolist()) > MAX_UNPACKED_BYTES:

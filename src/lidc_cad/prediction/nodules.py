@@ -13,6 +13,7 @@ from lidc_cad.sources.new_masks import Masks
 from lidc_cad.sources.new_scan import Scan
 
 MAX_EXTENT = 150  # mm; LIDC's longest nodule has 68
+_LUNG = (-950, -500)  # HU; above the values that scanners pad with
 _IN_SLICE_NEIGHBOURS = ndimage.generate_binary_structure(2, 1)[None]
 
 
@@ -68,12 +69,13 @@ def _nodule(scan: Scan, label: int, points: np.ndarray) -> Nodule:
     mask = np.zeros(np.ptp(voxels, axis=0) + 1 + 2 * margin, bool)
     mask[tuple((voxels - corner).T)] = True
     first, top, left = corner.tolist()
-    hu = np.array(
-        [
-            window(scan.read(first + k), (top, left), mask.shape[1:], np.nan)
-            for k in range(len(mask))
-        ]
-    )
+    slices = [scan.read(first + index) for index in range(len(mask))]
+    if np.mean([(_LUNG[0] < each) & (each < _LUNG[1]) for each in slices]) < 0.005:
+        raise InputError(
+            f"the slices of label {label} hold no lung. The image must be a chest CT in "
+            "Hounsfield units."
+        )
+    hu = np.array([window(each, (top, left), mask.shape[1:], np.nan) for each in slices])
 
     steps, spacing = scan.steps, scan.spacing
     if abs(steps[0, 0]) > abs(steps[0, 1]):  # rows run across the patient

@@ -15,7 +15,7 @@ MOST_NODULES = 30
 
 
 @styled
-def picture(nodules: Sequence[Nodule], predictions: pd.DataFrame) -> Figure:
+def picture(nodules: Sequence[Nodule], predictions: pd.DataFrame, scale: str) -> Figure:
     shown = nodules[:MOST_NODULES]
     figure = Figure(figsize=(PAGE_WIDTH, 2 * len(shown) + 0.5))
     grid = figure.subplots(len(shown), 3, squeeze=False)
@@ -38,9 +38,9 @@ def picture(nodules: Sequence[Nodule], predictions: pd.DataFrame) -> Figure:
 
         words.set_axis_off()
         words.set_title("Features that moved it most", loc="left")
-        words.text(0, 0.97, row.drivers.replace("; ", "\n"), va="top", size=7)
+        words.text(0, 0.97, row.drivers.replace("; ", "\n") or "none alone", va="top", size=7)
         words.text(0, 0, textwrap.fill(row.warnings, 42), va="bottom", size=6.5, color=RED)
     figure.suptitle(predictions["notice"].iloc[0])
-    if len(nodules) > len(shown):
-        figure.supxlabel(f"The first {len(shown)} of {len(nodules)} nodules.")
+    cut = f" The first {len(shown)} of {len(nodules)} nodules." * (len(nodules) > len(shown))
+    figure.supxlabel(f"Ratings: {scale}.{cut}")
     return figure

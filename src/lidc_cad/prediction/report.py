@@ -36,7 +36,10 @@ def predict_nodules(
         "conformal_set": [" ".join(map(str, ratings[row])) for row in model.sets(shares, coverage)],
         "coverage": coverage,
         "drivers": [_drivers(model, row) for row in X],
-        "warnings": ["; ".join(_warnings(model, *each)) for each in zip(nodules, X, strict=True)],
+        "warnings": [
+            "; ".join(_warnings(model, nodule, values))
+            for nodule, (_, values) in zip(nodules, features.iterrows(), strict=True)
+        ],
         "notice": notice(model),
     }
     return pd.DataFrame(columns).join(features)
@@ -50,12 +53,13 @@ def _drivers(model: SavedModel, row: np.ndarray) -> str:
     )
 
 
-def _warnings(model: SavedModel, nodule: Nodule, row: np.ndarray) -> Iterator[str]:
+def _warnings(model: SavedModel, nodule: Nodule, values: pd.Series) -> Iterator[str]:
     """Say how this nodule is unlike the training data."""
     for name, value in zip(("slice", "pixel"), nodule.spacing, strict=False):
         low, high = model.about["spacing"].get(name, (0, np.inf))
         if not 0.99 * low <= value <= 1.01 * high:
             yield f"{name} spacing of {value:.3g} mm, where training had {low:.3g} to {high:.3g}"
+    row = values[model.feature_names].to_numpy()
     unusual = model.unusual(row)
     if len(unusual) > _USUAL_OUTLIERS * len(row):
         yield f"{len(unusual)} features outside the training range, such as {unusual[0]}"
@@ -64,3 +68,10 @@ def _warnings(model: SavedModel, nodule: Nodule, row: np.ndarray) -> Iterator[st
     around = nodule.hu[~nodule.mask]
     if not (around < LUNG_BELOW).any():
         yield "no lung around it"
+    if not np.isfinite(around).all():
+        yield "the image ends within 10 pixels of it"
+    # Each of these holds for about 1% of LIDC's outlines or fewer.
+    if values["margin_radial_gradient"] < 0.1:
+        yield "its edge follows nothing in the image, so the mask may be misplaced or flipped"
+    if values["size3d_height"] < values["mm_equivalent_diameter"] / 4:
+        yield "far wider than high, so the mask may lack slices"

@@ -37,16 +37,18 @@ def areas_table(units: Mapping[str, pd.DataFrame], model: str, seed: int) -> Tab
 def claims_table(units: Mapping[str, pd.DataFrame], nodules: pd.DataFrame, seed: int) -> Table:
     known = nodules[nodules["diagnosis"] != "indeterminate"]
     confident, fewer = "Errors come with low confidence", "The model has fewer false positives"
-    tests = [
-        (
-            confident,
-            "confidence when wrong and when right, against the diagnosis",
-            statistics.confidence(known, "diagnosis", seed),
+    references = {
+        "benign or malignant calls against the diagnosis": (
+            known[known["model"] != "indeterminate"],
+            "diagnosis",
         ),
-        (
-            confident,
-            "the same, against the radiologists",
-            statistics.confidence(nodules, "radiologists", seed),
+        "the same, with indeterminate calls as errors": (known, "diagnosis"),
+        "all calls against the radiologists": (nodules, "radiologists"),
+    }
+    tests = [
+        *(
+            (confident, what, statistics.confidence(*against, seed))
+            for what, against in references.items()
         ),
         *(
             (
@@ -66,7 +68,8 @@ def claims_table(units: Mapping[str, pd.DataFrame], nodules: pd.DataFrame, seed:
     shown["Values"] = [f"{row.first:.2g} and {row.second:.2g}" for row in data.itertuples()]
     shown["p"], shown["Verdict"] = data["p"].map(p_value), data["verdict"]
     note = (
-        "Confidence is the share of the predicted class, tested by resampling patients. False "
+        "Confidence is the share of the predicted class, given when wrong and when right, and "
+        "tested by resampling patients. False "
         "positives are tested by McNemar's exact test. A verdict needs p below 0.05."
     )
     return Table("The paper's claims about diagnosis", data, shown, note)

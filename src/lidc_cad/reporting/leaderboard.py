@@ -34,8 +34,11 @@ def leaderboard_table(rows: pd.DataFrame, experiment: Experiment, metric: str) -
     shown[f"{names[metric]} less {lead.name}'s"] = gaps.mask(data["model"] == lead.name, "-")
 
     notes = [protocol_note(experiment), INTERVALS, "Differences are paired."]
-    notes.append("AUC separates a median rating above 3 from one below, leaving out 3.")
-    notes.append("Pooling folds puts the prior's a little below 0.5.")
+    if metric == "rps":
+        notes.append("AUC separates a median rating above 3 from one below, leaving out 3.")
+        notes.append("Pooling folds puts the prior's a little below 0.5.")
+    if experiment.first("tdt_annotations"):
+        notes.append("Models of annotations are scored on other cases, and are in Table 4 only.")
     if experiment.sharpen:
         notes.append(
             f"{experiment.sharpened_name} raises its shares to the power "
@@ -112,4 +115,6 @@ def _inputs(model: Model) -> str:
     if model.type == "prior":
         return "none"
     names = feature_set_name(model.features)
-    return names if model.region == ONE_READER else f"{names}, on {model.region}"
+    return (
+        names if model.region == ONE_READER or not model.is_solid else f"{names}, on {model.region}"
+    )

@@ -31,7 +31,7 @@ _ALGORITHMS = {
 def _setup(model: Model) -> tuple[str, str, str]:
     if model.type == "tdt_annotations":
         return "annotation", "the reader's own", "the reader's rating"
-    outline = "none" if model.type == "prior" else model.region
+    outline = "none" if model.type == "prior" else model.region if model.is_solid else "largest"
     return "nodule", outline, "modal rating" if model.type == "tdt" else "distribution of ratings"
 
 

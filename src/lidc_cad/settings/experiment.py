@@ -90,18 +90,18 @@ class Experiment(CohortSettings):
         for model in self.models:
             if OWN in model.features and not self.feature_table:
                 raise ValueError(f"the features {OWN!r} need `feature_table`")
-            if model.region != ONE_READER and not model.is_solid and model.type != "prior":
-                raise ValueError(
-                    f"`region` has no effect on {model.name}, which has no 3D features"
-                )
-            if not is_ordered and "ordinal" in (model.type, *getattr(model, "members", ())):
-                raise ValueError(f"{self.rating} is unordered, so {model.name} cannot use ordinal")
+            kinds = {model.type, *getattr(model, "members", ())}
+            for kind in sorted(kinds & {"ordinal", "kernel", "stack"}) if not is_ordered else ():
+                raise ValueError(f"{self.rating} is unordered, so {model.name} cannot use {kind}")
+        for region in {self.region, *(model.region for model in self.models)} - {ONE_READER}:
+            if region not in self.solid_regions:
+                raise ValueError(f"`region: {region}` has no effect without a model of 3D features")
         check_unique([*(model.name for model in self.models), *filter(None, [self.sharpened_name])])
         scores_nodules = self.lead_model.type != "tdt_annotations"
         needs = {
-            "leaderboard": ("a lead model of nodules", scores_nodules),
+            "leaderboard": ("a lead model other than tdt_annotations", scores_nodules),
             "uncertainty": (
-                "an ordered rating and a lead model of nodules",
+                "an ordered rating, and a lead model other than tdt_annotations",
                 is_ordered and scores_nodules,
             ),
             "diagnosis_statistics": ("`rating: malignancy`", self.rating == "malignancy"),

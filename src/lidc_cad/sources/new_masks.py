@@ -24,7 +24,7 @@ class Masks(NamedTuple):
 
 def read_masks(path: Path) -> Masks:
     if not path.is_file():
-        raise InputError(f"{path} is not a file.")
+        raise InputError(f"{path} is not a file. Give a volume, or the .dcm file of a SEG.")
     masks = _from_volume(path) if path.name.lower().endswith(volumes.ENDINGS) else _from_seg(path)
     if not masks.points:
         raise InputError(f"{path} marks no voxel.")
@@ -40,9 +40,13 @@ def _from_volume(path: Path) -> Masks:
     voxels = sitk.GetArrayViewFromImage(image)
     _check_count(path, np.count_nonzero(voxels))
     marked = np.flatnonzero(voxels)
-    labels = voxels.ravel()[marked]
-    if not ((labels > 0) & (labels == np.floor(labels))).all():
-        raise InputError(f"{path} must hold 0 for background and a whole number for each nodule.")
+    values = voxels.ravel()[marked].astype(float)
+    labels = np.rint(values)  # NIfTI writers may rescale whole numbers, and lose a little
+    for odd in values[~(np.abs(values - labels) < 0.02) | (labels < 0)]:
+        raise InputError(
+            f"{path} holds {odd:g}. It needs a whole number for each nodule, and 0 around."
+        )
+    marked, labels = marked[labels > 0], labels[labels > 0]
     steps = (np.reshape(image.GetDirection(), (3, 3)) * image.GetSpacing()).T
     points = image.GetOrigin() + np.transpose(np.unravel_index(marked, voxels.shape)[::-1]) @ steps
     named = np.unique(labels)[: MAX_LABELS + 1]
@@ -62,6 +66,8 @@ def _from_seg(path: Path) -> Masks:
 
 
 def _segments(path: Path, seg: pydicom.Dataset) -> Masks:
+    if seg.Modality != "SEG":
+        raise InputError(f"{path} is DICOM of the modality {seg.Modality}, not SEG.")
     if seg.SegmentationType not in ("BINARY", "LABELMAP"):
         raise InputError(f"{path} is a fractional segmentation. Threshold it first.")
     if seg.Rows * seg.Columns * int(seg.NumberOfFrames) > volumes.MAX_VOXELS:

@@ -44,7 +44,7 @@ def read_image(path: str) -> Any:
         reader.ReadImageInformation()
         size = reader.GetSize()
         if len(size) != 3 or reader.GetNumberOfComponents() != 1:
-            raise InputError(f"{path} is not one 3D volume")
+            raise InputError(f"{path} is not one 3D volume with one value a voxel")
         if max(size) > MAX_IMAGE_SIDE or prod(size) > MAX_VOXELS:
             raise InputError(
                 f"{path} is past the limit of {MAX_IMAGE_SIDE} voxels a side, "

@@ -7,6 +7,7 @@ from lidc_cad.errors import InputError
 from lidc_cad.prediction.model_file import SHIPPED, load_model
 from lidc_cad.prediction.nodules import cut_out
 from lidc_cad.prediction.report import notice, predict_nodules
+from lidc_cad.ratings import SCALES
 from lidc_cad.sources.new_masks import read_masks
 from lidc_cad.sources.new_scan import read_scan
 from lidc_cad.stages.files import write_csv
@@ -38,13 +39,14 @@ def run(
     if grow:
         nodules = [nodule.grown() for nodule in nodules]
     predictions = predict_nodules(saved, nodules, coverage)
+    scale = SCALES[saved.about["rating"]].meaning
     write_csv(predictions, out, float_format="%.9g")
     if picture:
         from lidc_cad.prediction.picture import picture as draw
         from lidc_cad.stages.figures import write_figure
 
         picture.parent.mkdir(parents=True, exist_ok=True)
-        write_figure(draw(nodules, predictions), [picture])
+        write_figure(draw(nodules, predictions, scale), [picture])
 
     print(predictions.loc[:, :"conformal_set"].to_string(index=False, float_format="%.2f"))
     for row in predictions[predictions["warnings"] != ""].itertuples():
@@ -52,4 +54,5 @@ def run(
             f"WARNING: label {row.label} is unlike the training data: {row.warnings}",
             file=sys.stderr,
         )
+    print(f"Ratings: {scale}.")
     print(notice(saved))

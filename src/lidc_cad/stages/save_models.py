@@ -5,15 +5,13 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from sklearn.utils.parallel import Parallel, delayed
-from threadpoolctl import threadpool_limits
 
 from lidc_cad.evaluation import conformal
 from lidc_cad.evaluation.contestants import fit
 from lidc_cad.prediction.model_file import save_model
 from lidc_cad.prediction.saved import SavedModel
 from lidc_cad.ratings import SCALES, share_columns
-from lidc_cad.settings import Experiment, Model
+from lidc_cad.settings import Experiment
 from lidc_cad.stages.files import read_csv
 from lidc_cad.stages.study import read_study
 
@@ -24,7 +22,6 @@ def run(
     seed: int,
     scans: Path,
     all_repeats: Path,
-    threads: int,
     folder: Path,
     **study_files: Any,
 ) -> None:
@@ -48,7 +45,8 @@ def run(
         "lidc-cad": version("lidc-cad"),
     }
 
-    def save(model: Model) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    for model in experiment.models[1:]:
         fitted = fit(model, study, np.ones(len(nodules), bool), seed)
         rows = out_of_fold[out_of_fold["model"] == model.name]
         pair = truth.loc[rows["nodule_id"], shares].to_numpy(), rows[shares].to_numpy()
@@ -60,7 +58,3 @@ def run(
             {**about, "settings": model.model_dump()},
         )
         save_model(saved, folder / f"{model.name}.npz")
-
-    folder.mkdir(parents=True, exist_ok=True)
-    with threadpool_limits(1):
-        Parallel(threads, prefer="threads")(map(delayed(save), experiment.models[1:]))
