@@ -71,7 +71,7 @@ def _warnings(model: SavedModel, nodule: Nodule, values: pd.Series) -> Iterator[
     if not np.isfinite(around).all():
         yield "the image ends within 10 pixels of it"
     # Each of these holds for about 1% of LIDC's outlines or fewer.
-    if values["margin_radial_gradient"] < 0.1:
+    if values["margin_radial_gradient"] < 0.1 or values["margin_gradient"] < 65:
         yield "its edge follows nothing in the image, so the mask may be misplaced or flipped"
     if values["size3d_height"] < values["mm_equivalent_diameter"] / 4:
         yield "far wider than high, so the mask may lack slices"
