@@ -119,6 +119,7 @@ def test_feature_tables_however_saved(tmp_path, layout, form):
     [
         ([["id", "a"], ["N-1", 1]], "no column titled annotation_id"),
         ([["nodule_id", "a"], ["N-1", "x"]], "row 2: a is 'x'"),
+        ([["nodule_id", "a"], ["N-1", 0.5], ["N-2", "5,000"]], "row 3: a is '5,000'"),
         ([["nodule_id", "a", "b"], ["N-1", 1]], "row 2: b is ''"),
         ([["nodule_id", "a"], ["N-1", 1], ["N-1", 2]], "'N-1' has more than one row"),
         ([["nodule_id", "a", "Spiculation"], ["N-1", 1, 2]], "spiculation comes from the readers"),

@@ -116,6 +116,26 @@ def test_from_nothing_to_the_same_tables_through_a_bad_network(proxy, config, ex
     ).read_text()
 
 
+def test_3d_features_get_every_slice_of_their_nodules(config, tmp_path):
+    experiment = {
+        **EXPERIMENT["experiments"]["few"],
+        "features": ["size3d", "context"],
+        "models": ["bdt"],
+    }
+    for results, sources in (("fetched", config), ("bundled", EXPERIMENT)):
+        settings = {**sources, "experiments": {"few": experiment}, "results": results}
+        snakemake(
+            tmp_path,
+            settings,
+            f"{results}/few/predictions_diagnosed.csv",
+            f"{results}/few/predictions.csv",
+        )
+    assert (
+        differences(*(tables(tmp_path / results / "few") for results in ("fetched", "bundled")))
+        == []
+    )
+
+
 def test_a_slice_is_found_by_uid_or_position_and_never_replaced(one_series, proxy):
     download, slices = one_series
     assert download(("9.9", slices[0].z + 0.5)) == []

@@ -14,7 +14,7 @@ KEYS = ("annotation_id", "nodule_id")
 ROOM = 10  # times the limits of other sheets: 80 MB and 20 million cells
 
 # Columns that a table built from this pipeline's own may still have.
-_IDS = (*KEYS, "patient_id", "series_uid", "xml_nodule_id", "")
+_IDS = (*KEYS, "patient_id", "series_uid", "xml_nodule_id", "", "unnamed_0")
 _FROM_READERS = re.compile("|".join([*SCALES, "n_readers", "reader", "votes", "p[1-6]"]))
 
 
@@ -39,12 +39,15 @@ def _table(path: Path, titles: list[str], rows: Rows, key: str) -> pd.DataFrame:
     if long := [number for number, cells in rows if any(cells[len(titles) :])]:
         raise InputError(f"{path}, row {long[0]}: there are more values than titles.")
     at, id_at = [titles.index(name) for name in names], titles.index(key)
+    # Beside any decimal point, a comma would separate thousands, and is refused.
+    has_points = any("." in cells[i] for _, cells in rows for i in at if i < len(cells))
+    decimal = "." if has_points else ","
     values, ids = np.empty((len(rows), len(names))), []
     for row, (number, cells) in enumerate(rows):
         cells = cells + [""] * len(titles)
         ids.append(cells[id_at][:1].upper() + cells[id_at][1:].lower())
         for column, index in enumerate(at):
-            values[row, column] = _number(cells[index])
+            values[row, column] = _number(cells[index].replace(decimal, "."))
         for column in np.flatnonzero(~np.isfinite(values[row])).tolist():
             text = cells[at[column]]
             raise InputError(f"{path}, row {number}: {names[column]} is {text!r}, not a number.")
@@ -56,6 +59,6 @@ def _table(path: Path, titles: list[str], rows: Rows, key: str) -> pd.DataFrame:
 
 def _number(text: str) -> float:
     try:
-        return float(text.replace(",", "."))  # "1,234.5" then fails, as it should
+        return float(text)
     except ValueError:
         return np.nan
