@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from joblib import Parallel, delayed
+from joblib import delayed
 
 from lidc_cad.features.scans import WITNESSES, Measured, Wanted, measure_scan
 from lidc_cad.settings import MASKS
@@ -14,11 +14,9 @@ from lidc_cad.sources import bundle
 from lidc_cad.sources.images import by_series
 from lidc_cad.sources.records import DICOM, POSITION_TOLERANCE, Contour, Exclusion, Slice
 from lidc_cad.stages.files import read_csv, write_csv, write_exclusions
-from lidc_cad.stages.progress import with_progress
 from lidc_cad.stages.runner import share_of
 from lidc_cad.stages.stores import read_contours, read_slices, write_slices
-
-SCANS_A_WORKER = 50  # fewer are measured in less time than a worker takes to start
+from lidc_cad.stages.workers import SCANS_A_WORKER, in_processes
 
 
 def run(
@@ -49,9 +47,9 @@ def run(
     near = {uid: _near(stored[uid], scan_contours[uid]) for uid in wanted}
 
     at_hand = sum(map(bool, near.values()))
-    workers = Parallel(min(threads, 1 + at_hand // SCANS_A_WORKER), return_as="generator")
-    scans = workers(delayed(measure_scan)(wanted[uid], near[uid]) for uid in wanted)
-    outcomes = [o for scan in with_progress(scans, len(wanted), "measuring") for o in scan]
+    tasks = [delayed(measure_scan)(wanted[uid], near[uid]) for uid in wanted]
+    scans = in_processes(tasks, threads, at_hand // SCANS_A_WORKER, "measuring")
+    outcomes = [outcome for scan in scans for outcome in scan]
     measured = [outcome for outcome in outcomes if isinstance(outcome, Measured)]
 
     sources = {each.source for each in measured}

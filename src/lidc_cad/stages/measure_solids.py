@@ -5,18 +5,16 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from joblib import Parallel, delayed
+from joblib import delayed
 
 from lidc_cad.features.stacks import Geometry, Target, measure_stacks
 from lidc_cad.sources.images import by_series, header_spacing
 from lidc_cad.sources.pylidc_db import slice_positions
 from lidc_cad.sources.records import Exclusion, Slice
 from lidc_cad.stages.files import read_csv, write_csv, write_exclusions
-from lidc_cad.stages.progress import with_progress
 from lidc_cad.stages.solid_targets import key_of, outlines_of
 from lidc_cad.stages.stores import read_contours, read_slices
-
-SCANS_A_WORKER = 50  # fewer are measured in less time than a worker takes to start
+from lidc_cad.stages.workers import SCANS_A_WORKER, in_processes
 
 
 def run(
@@ -38,18 +36,17 @@ def run(
         sound.groupby(table[key]).transform("all") & table["series_uid"].isin(list(stored))
     ]
     drawn, facts = read_contours(contours), read_csv(scans).set_index("series_uid")
-    groups = table.groupby("series_uid", sort=False)
-    workers = Parallel(min(threads, 1 + len(groups) // SCANS_A_WORKER), return_as="generator")
-    measured = workers(
+    tasks = [
         delayed(measure_stacks)(
             list(map(Target._make, outlines_of(rows, drawn, region).items())),
             region,
             stored[uid],
             _geometry(facts.loc[uid], stored[uid][0]),
         )
-        for uid, rows in groups
-    )
-    outcomes = [each for scan in with_progress(measured, len(groups), "measuring") for each in scan]
+        for uid, rows in table.groupby("series_uid", sort=False)
+    ]
+    measured = in_processes(tasks, threads, len(tasks) // SCANS_A_WORKER, "measuring")
+    outcomes = [each for scan in measured for each in scan]
     numbers = dict(each for each in outcomes if not isinstance(each, Exclusion))
     frame = pd.DataFrame(list(numbers.values()), list(numbers), dtype=np.float32)
     write_csv(frame.reset_index(names=key), values)
