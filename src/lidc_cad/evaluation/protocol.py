@@ -13,7 +13,13 @@ from lidc_cad.evaluation import conformal
 from lidc_cad.evaluation.cases import Study
 from lidc_cad.evaluation.contestants import Fitted, cases_of, fit
 from lidc_cad.evaluation.metrics import case_scores
-from lidc_cad.evaluation.splits import ALWAYS_TRAINING, VALIDATION, assign_folds, is_locked
+from lidc_cad.evaluation.splits import (
+    ALWAYS_TRAINING,
+    VALIDATION,
+    is_locked,
+    patient_folds,
+    stratified_folds,
+)
 from lidc_cad.models.inner_folds import inner_folds
 from lidc_cad.ratings import SCALES, share_columns
 from lidc_cad.settings import Experiment, Model
@@ -29,7 +35,7 @@ class _Part(NamedTuple):
 
 
 def split(study: Study, experiment: Experiment, seed: int, repeat: int) -> np.ndarray:
-    """Give each nodule its fold, stratified by the number of readers and their agreement."""
+    """Give each nodule its patient's fold or, by nodule, one stratified by readers and agreement."""
     ids, folds = study.nodules.ids, np.full(len(study.scored), ALWAYS_TRAINING)
     share = 0.0 if experiment.has_fixed_validation else float(experiment.validation)
     folds[study.held_out] = VALIDATION
@@ -37,10 +43,12 @@ def split(study: Study, experiment: Experiment, seed: int, repeat: int) -> np.nd
         folds[ids["patient_id"].map(is_locked).to_numpy(bool)] = VALIDATION
     dealt = study.scored & (folds != VALIDATION)
     units = ids[f"{experiment.split}_id"].to_numpy(str)[dealt]
-    strata = np.column_stack([study.n_readers, study.nodules.shares.max(axis=1).round(6)])[dealt]
-    folds[dealt] = assign_folds(
-        units, strata, share, experiment.folds, np.random.default_rng([seed, repeat])
-    )
+    if experiment.split == "patient":
+        folds[dealt] = patient_folds(units, share, experiment.folds, seed, repeat)
+    else:
+        strata = np.column_stack([study.n_readers, study.nodules.shares.max(axis=1).round(6)])
+        rng = np.random.default_rng([seed, repeat])
+        folds[dealt] = stratified_folds(units, strata[dealt], share, experiment.folds, rng)
     return folds
 
 
