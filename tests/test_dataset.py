@@ -1,5 +1,9 @@
 """`lidc_cad.load` and `lidc-cad export`."""
 
+import errno
+import itertools
+from pathlib import Path
+
 import nibabel
 import numpy as np
 import pandas as pd
@@ -45,6 +49,20 @@ def test_folds_keep_patients_whole_and_masks_have_the_measured_volume(few):
         assert volumes[largest] == pytest.approx(
             few.features.loc[key, "size3d_voxel_volume"], rel=1e-5
         )
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"min_readers": 3},
+        {"min_size": 12, "rating": "subtlety"},
+        {"filters": {"slice_thickness": {"max": 2}}, "cohort": "first_release"},
+    ],
+)
+def test_a_patient_has_one_fold_in_every_cohort(bundled_run, settings):
+    everyone, some = (lidc_cad.load(bundled_run / "results", **s).folds for s in ({}, settings))
+    assert 100 < len(some) < len(everyone)
+    assert some.equals(everyone.loc[some.index])
 
 
 def test_a_patch_is_that_box_of_the_original_scan(few, original_downloads):
@@ -112,3 +130,21 @@ def test_export_writes_what_nibabel_reads_and_lists_the_rest(few, original_downl
             assert image.header.get_zooms()[::-1] == pytest.approx(few.spacing(key))
     with pytest.raises(SystemExit, match="new or empty folder"):
         main(command)
+
+
+def test_an_export_stops_if_the_disk_is_full_for_a_moment(bundled_run, tmp_path, monkeypatch):
+    (tmp_path / "patients.csv").write_text("\n".join(PATIENTS))
+    writes, write = itertools.count(), Path.write_bytes
+
+    def failing_once(path, content):
+        if next(writes) == 20:
+            write(path, content[:10])
+            raise OSError(errno.ENOSPC, "No space left on device")
+        return write(path, content)
+
+    monkeypatch.setattr(Path, "write_bytes", failing_once)
+    options = ["--results", bundled_run / "results", "--cohort", tmp_path / "patients.csv"]
+    with pytest.raises(SystemExit, match=r"nii\.gz could not be written: No space left"):
+        main(["export", "--out", *map(str, [tmp_path / "out", *options])])
+    written = [path for path in (tmp_path / "out").rglob("*") if path.is_file()]
+    assert [nibabel.load(path).get_fdata().any() for path in written] == [True] * 20

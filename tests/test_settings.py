@@ -7,7 +7,7 @@ from lidc_cad.errors import InputError
 from lidc_cad.model_types import MODEL_TYPES
 from lidc_cad.models import estimator_of
 from lidc_cad.settings import Experiment, Settings, load_settings
-from lidc_cad.sources.config_files import check_unique_keys
+from lidc_cad.sources.config_files import read_config
 from tests.running import ROOT
 
 DEFAULTS = yaml.safe_load((ROOT / "config/config.yaml").read_text())
@@ -116,7 +116,7 @@ def test_a_bad_experiment_is_named(experiment, message):
 def test_a_key_given_twice_is_named(tmp_path):
     (tmp_path / "a.yaml").write_text("experiments:\n  mine: {folds: 3}\n  mine: {folds: 5}\n")
     with pytest.raises(InputError, match="line 3: 'mine' is given twice"):
-        check_unique_keys(tmp_path / "a.yaml")
+        read_config(tmp_path / "a.yaml")
 
 
 def test_the_checks_are_of_the_same_best():

@@ -15,6 +15,7 @@ from lidc_cad.errors import InputError
 from lidc_cad.sources import http, idc, tcia
 from lidc_cad.sources.diagnosis_sheet import read_diagnoses
 from lidc_cad.sources.images import index_files
+from lidc_cad.stages import download_file
 from tests.layouts import files
 from tests.running import SHEET, command, differences, snakemake, tables
 from tests.servers import FAULTS, MINIO, Proxy, s3_server, wait_for
@@ -172,6 +173,17 @@ def test_a_web_page_is_not_kept_as_the_sheet(proxy, tmp_path, monkeypatch):
     with pytest.raises(InputError, match="could not be downloaded"):
         tcia.download(f"{proxy.url}/tcia", tmp_path / SHEET, read_diagnoses)
     assert not list(tmp_path.rglob("*.xls"))
+
+
+@pytest.mark.parametrize("name", ["LIDC-XML-only.zip", SHEET.partition("/")[2]])
+def test_a_damaged_file_in_the_cache_is_set_aside_and_fetched_again(proxy, tmp_path, name):
+    (tmp_path / name).write_bytes(b"PK half")
+    address, receipt = f"{proxy.url}/tcia", tmp_path / "receipt"
+    download_file.run(
+        base_url=address, destination=str(tmp_path / name), version="", receipt=receipt
+    )
+    assert (tmp_path / name).stat().st_size > 40_000
+    assert (tmp_path / f"{name}.damaged-1").read_bytes() == b"PK half"
 
 
 def test_a_missing_file_stops_the_run_with_its_address(config, proxy, tmp_path):

@@ -2,12 +2,13 @@
 
 import sys
 from contextlib import contextmanager
+from pathlib import Path
 
 from lidc_cad.errors import InputError
 from lidc_cad.features import ONE_READER, PANEL_REGIONS
 from lidc_cad.formats import FIGURE, TABLE, features_file
 from lidc_cad.settings import MASKS, load_settings
-from lidc_cad.sources.config_files import check_unique_keys
+from lidc_cad.sources.config_files import check_config, check_none_ignored
 from lidc_cad.stages.code_version import PACKAGE, code_version
 
 
@@ -19,10 +20,18 @@ def stopping_on_bad_input():
         sys.exit(f"lidc-cad: ERROR in the config:\n{error}")
 
 
+DEFAULTS = Path(str(workflow.current_basedir)).parents[1] / "config" / "config.yaml"
+with stopping_on_bad_input():
+    check_config(DEFAULTS)
+
+
+configfile: str(DEFAULTS)
+
+
 with stopping_on_bad_input():
     for path in map(Path, workflow.configfiles):
-        if path.suffix != ".json":
-            check_unique_keys(path)
+        check_config(path)
+    check_none_ignored(DEFAULTS.parents[1], list(map(Path, workflow.configfiles)))
     SETTINGS = load_settings(config)
 
 RESULTS = SETTINGS.results

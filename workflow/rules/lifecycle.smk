@@ -6,11 +6,15 @@ import uuid
 
 from filelock import FileLock, Timeout
 
-from lidc_cad.sources.atomic import PARTIAL
+from lidc_cad.sources.ledger import Ledger
+from lidc_cad.stages.earlier_outputs import take_up_run
 
 STARTED = time.time()
 # The system frees this lock when the process ends, so unlike Snakemake's it survives no crash.
 LOCK = FileLock(f"{WORK}/lock", blocking=False)
+LEDGER = Ledger(Path(RESULTS))
+RESERVED = set()
+DISPOSABLE = (".snakemake_timestamp", ".DS_Store")
 
 
 def claim():
@@ -27,13 +31,43 @@ def claim():
     return f"{WORK}/claim/{digest[:16]}"
 
 
+def planned_files():
+    """Give every file that this run's jobs will write, or that Snakemake will delete for them."""
+    planned = set()
+    for job in workflow.dag.needrun_jobs():
+        paths = [Path(str(path)) for path in (*job.output, *job.log)]
+        if job.rule.name == "save_models":  # its output is a folder
+            folder, models = paths.pop(0), experiment(job.wildcards).models[1:]
+            paths += (folder / f"{model.name}.npz" for model in models)
+            paths += folder.rglob("*") if folder.is_dir() else [folder]
+        planned.update(paths)
+    return planned
+
+
+def reserve_outputs():
+    """Stop before any job starts if it would replace an input, or a file that is not ours."""
+    take_up_run(LEDGER)
+    planned = planned_files()
+    for key, given in SETTINGS.input_paths.items():
+        for path in (p for p in planned if p.resolve().is_relative_to(given.resolve())):
+            raise InputError(
+                f"{key}: the run would write {path}, over or inside this input. Move the input, or change `results`."
+            )
+    LEDGER.remove_partial_files(planned)  # which are then no longer in a folder of models
+    outputs = {p for p in planned_files() if not p.is_relative_to(WORK) and p.name not in DISPOSABLE}
+    LEDGER.reserve(outputs)
+    RESERVED.update(outputs)
+
+
 def begin():
     try:
         LOCK.acquire()
     except Timeout:
         sys.exit(f"lidc-cad: ERROR: another run is writing to {RESULTS}. Wait for it to end.")
-    for leftover in Path(RESULTS).rglob(f"{PARTIAL}*"):
-        leftover.unlink(missing_ok=True)
+    try:
+        reserve_outputs()
+    except (InputError, OSError) as error:
+        sys.exit(f"lidc-cad: ERROR: {error}")
     images = f"measured on {SETTINGS.images}" if HAS_IMAGES else "bundled (no images are read)"
     logger.info(
         f"Annotations: {SETTINGS.annotations}. Features: {images}. Diagnosis: {SETTINGS.diagnosis}."
@@ -42,9 +76,10 @@ def begin():
         logger.info("No audit: it needs `paper` to predict malignancy with tdt and bdt.")
 
 
-def repeat_messages(level):
-    """End the output with the stages' warnings or errors, which would have scrolled away."""
-    for path in sorted(Path(LOGS).rglob("*.log")):
+def end(level):
+    """Record what was written, and repeat the warnings or errors that have scrolled away."""
+    LEDGER.record(RESERVED)
+    for path in sorted(p for p in RESERVED if p.suffix == ".log" and p.exists()):
         if path.stat().st_mtime >= STARTED:
             for line in path.read_text(encoding="utf-8", errors="replace").splitlines():
                 if f": {level}: " in line:

@@ -1,14 +1,16 @@
 """`lidc-cad export`: a cohort as NIfTI files, for training networks."""
 
+import gzip
 from pathlib import Path
 from typing import Any
 
+import nibabel
 import numpy as np
 import pandas as pd
-import SimpleITK as sitk
 
 from lidc_cad.errors import InputError
 from lidc_cad.features.region import AIR
+from lidc_cad.sources.atomic import write_bytes
 from lidc_cad.sources.records import Exclusion
 from lidc_cad.stages.dataset import Dataset
 from lidc_cad.stages.files import write_csv, write_exclusions
@@ -31,6 +33,8 @@ def run(*, out: Path, images: Path | None, margin: int, extra_slices: int, **giv
                 written[key] = _write_nodule(dataset, key, out, bool(images), margin, extra_slices)
             except InputError as error:
                 left_out.append(Exclusion(key, str(error)))
+            except OSError as error:
+                raise OSError(f"{error}. The export in {out} is unfinished; delete it.") from error
         if not written:
             raise InputError(f"no nodule could be exported. The first: {left_out[0].reason}.")
         if left_out:
@@ -55,13 +59,17 @@ def _write_nodule(
     for reader, mask in zip(dataset.readers(key), stacked.masks, strict=True):
         arrays[f"reader_{reader}"] = mask.astype(np.uint8)
     level, (_, z) = min(stacked.drawn.items())
-    (out / key).mkdir(parents=True)
+    origin = stacked.left * pixel, stacked.top * pixel, z - level * step
     for name, array in arrays.items():
-        image = sitk.GetImageFromArray(array)
-        image.SetSpacing((pixel, pixel, step))
-        image.SetOrigin((stacked.left * pixel, stacked.top * pixel, z - level * step))
-        try:
-            sitk.WriteImage(image, out / key / f"{name}.nii.gz")
-        except RuntimeError as error:
-            raise OSError(f"{out / key} cannot be written to. Is the disk full?") from error
+        write_bytes(_nifti(array, (pixel, pixel, step), origin), out / key / f"{name}.nii.gz")
     return {name: f"{key}/{name}.nii.gz" for name in arrays}
+
+
+def _nifti(array: np.ndarray, spacing: tuple[float, ...], origin: tuple[float, ...]) -> bytes:
+    """Encode in memory, as a library that writes the file itself may not notice a full disk."""
+    in_dicom_axes = nibabel.affines.from_matvec(np.diag(spacing), origin)
+    image = nibabel.Nifti1Image(array.T, np.diag([-1, -1, 1, 1]) @ in_dicom_axes)
+    image.set_qform(image.affine, "scanner")
+    image.set_sform(image.affine, "scanner")
+    image.header.set_xyzt_units("mm")
+    return gzip.compress(image.to_bytes(), compresslevel=2, mtime=0)

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 _TEXT = ["patient_id", "series_uid", "slice_uid", "xml_nodule_id", "path", "item", "reason"]
 _TEXT += ["experiment", "model", "cohort", "feature_table", "pixel_checksum"]
 _TEXT += ["manufacturer", "release", "group", "first", "second", "feature", "subset"]
-_TEXT += ["filters", "hold_out", "truth"]
+_TEXT += ["filters", "hold_out", "truth", "name"]
 # With no time stamp, equal tables give equal files.
 _COMPRESSORS: dict[str, Callable[[bytes], bytes]] = {
     ".gz": partial(gzip.compress, compresslevel=1, mtime=0),
@@ -38,15 +38,8 @@ def check_apart(out: Path, inputs: Iterable[Path], outputs: Iterable[Path]) -> N
     """Refuse an `--out` that is no folder, or in which an output would replace something else."""
     if any(path.is_file() for path in (out, *out.parents)):
         raise InputError(f"--out {out} must be a folder.")
-    if any(
-        (out / name).exists()
-        for name in (
-            ".work/claim",
-            "verdicts.csv",
-            f"../logs/{out.resolve().name}/tournament.log",
-            "cohort.csv",
-        )
-    ):
+    is_in_a_run = (out / "../logs" / out.resolve().name).is_dir() and (out / "../.work").is_dir()
+    if is_in_a_run or (out / ".work/claim").exists() or (out / "verdicts.csv").exists():
         raise InputError(f"--out {out} holds a run's results. Choose another folder.")
     for path in {path.resolve() for path in inputs} & {path.resolve() for path in outputs}:
         raise InputError(f"--out {out} would write over the input {path.name}. Choose another.")

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from lidc_cad.sources import bundle
+from lidc_cad.sources.ledger import Ledger
 from lidc_cad.stages.files import read_csv, write_csv, write_exclusions, write_json
 from lidc_cad.stages.stores import read_contours
 
@@ -17,7 +18,7 @@ def run(
     **by_mask: Path,
 ) -> None:
     """`obsolete` is the table of slices that a run on images may have left."""
-    Path(obsolete).unlink(missing_ok=True)
+    Ledger(Path(obsolete).parent.parent).remove([Path(obsolete)])
     table = read_csv(annotations)
     keys = bundle.region_keys(table, read_contours(contours))
     for mask, path in by_mask.items():

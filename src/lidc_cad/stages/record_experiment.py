@@ -9,6 +9,7 @@ from lidc_cad.reporting.score_tables import feature_set_name
 from lidc_cad.reporting.table import METRIC_NAMES, estimate_names
 from lidc_cad.settings import Experiment
 from lidc_cad.sources.folders import combined_checksum, file_checksum
+from lidc_cad.sources.ledger import Ledger
 from lidc_cad.stages.files import read_csv, read_json, write_csv, write_json
 from lidc_cad.stages.record_data import versions
 
@@ -26,8 +27,7 @@ def run(
     summary: Path,
 ) -> None:
     """`obsolete` names the outputs that earlier settings may have written and these do not."""
-    for path in obsolete:
-        Path(path).unlink(missing_ok=True)
+    Ledger(summary.parent.parent).remove(map(Path, obsolete))
 
     experiment, record = Experiment(**settings), read_json(data_provenance)
     record["settings"] |= {"seed": seed, "experiment": settings}

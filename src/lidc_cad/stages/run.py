@@ -1,29 +1,49 @@
 """`lidc-cad run`: the workflow, from any folder."""
 
-import argparse
+import hashlib
 import os
 import subprocess
 import sys
+from pathlib import Path
 
-from lidc_cad.stages.installed import CONFIG, SNAKEFILE
+from lidc_cad.errors import InputError
+from lidc_cad.sources.atomic import write_bytes
+from lidc_cad.sources.config_files import own_configs, read_config, split_arguments
+from lidc_cad.stages.installed import SNAKEFILE
 
 
 def run(*, arguments: list[str]) -> None:
-    """Pass the arguments to Snakemake, with the folder's own config before any that they name."""
-    parser = argparse.ArgumentParser("lidc-cad run", add_help=False, allow_abbrev=False)
-    parser.add_argument("--configfile", "--configfiles", nargs="+", action="extend", default=[])
-    given, others = parser.parse_known_args(arguments)
-    files = [str(CONFIG)] * CONFIG.is_file() + given.configfile
+    command = snakemake_command(arguments)
+    if sys.platform != "win32":
+        os.execv(sys.executable, command)  # so that signals reach Snakemake itself
+    sys.exit(subprocess.call(command))
+
+
+def snakemake_command(arguments: list[str]) -> list[str]:
+    """Pass the arguments on, with the folder's own config before any that they name."""
+    named, others = split_arguments(arguments)
+    own = [path for path in own_configs() if path.resolve() not in map(Path.resolve, named)]
+    if len(own) > 1:
+        raise InputError(f"both {own[0]} and {own[1]} exist. Keep one of them.")
 
     def has(*options: str) -> bool:
         return any(argument.startswith(options) for argument in others)
 
+    files = [str(_in_utf8(path)) for path in (*own, *named)]
     added = ["--configfile", *files] if files else []
-    if not has("--cores", "-c", "--jobs", "-j", "--profile"):
+    has_profile = os.environ.get("SNAKEMAKE_PROFILE", "") not in ("", "none")
+    if not has_profile and not has("--cores", "-c", "--jobs", "-j", "--profile", "--workflow-pro"):
         added += "--cores", "all"
     if not has("--quiet", "-q", "--dry", "-n", "--verbose"):
         added += "--quiet", "rules"  # the stages' messages and the progress remain
-    command = [sys.executable, "-m", "snakemake", "--snakefile", str(SNAKEFILE), *others, *added]
-    if sys.platform != "win32":
-        os.execv(sys.executable, command)  # so that signals reach Snakemake itself
-    sys.exit(subprocess.call(command))
+    return [sys.executable, "-m", "snakemake", "--snakefile", str(SNAKEFILE), *others, *added]
+
+
+def _in_utf8(path: Path) -> Path:
+    """Snakemake reads no other encoding, so it is given a copy of such a file."""
+    content = read_config(path).encode()
+    if content == path.read_bytes():
+        return path
+    copy = Path(".snakemake/lidc-cad-configs", hashlib.sha256(content).hexdigest()[:16], path.name)
+    write_bytes(content, copy)
+    return copy

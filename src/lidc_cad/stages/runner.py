@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from lidc_cad.errors import InputError
+from lidc_cad.sources.ledger import Ledger
 
 log = logging.getLogger("lidc_cad")
 _Item = TypeVar("_Item")
@@ -25,8 +26,8 @@ def share_of(items: list[_Item], shard: str) -> list[_Item]:
 
 def reopen(experiment_folder: Path) -> None:
     """An experiment stops counting as finished as soon as any of its stages starts."""
-    for name in ("provenance.json", "summary.csv"):
-        (experiment_folder / name).unlink(missing_ok=True)
+    records = (experiment_folder / name for name in ("provenance.json", "summary.csv"))
+    Ledger(experiment_folder.parent).remove(records)
 
 
 def run_stage(

@@ -16,9 +16,11 @@ from lidc_cad.ratings import SCALES
 from lidc_cad.reporting.comparisons import differences_table, subgroups_table
 from lidc_cad.reporting.score_figures import calibration_figure
 from lidc_cad.reporting.score_tables import outside_table
+from lidc_cad.sources.ledger import Ledger
 from lidc_cad.sources.predictions import read_predictions
 from lidc_cad.sources.records import Exclusion
 from lidc_cad.stages.collection import read_collection
+from lidc_cad.stages.earlier_outputs import take_up_command
 from lidc_cad.stages.figures import write_figure
 from lidc_cad.stages.files import check_apart, named, write_exclusions, write_table
 from lidc_cad.stages.finished import Finished, finished_in
@@ -26,7 +28,12 @@ from lidc_cad.stages.finished import Finished, finished_in
 
 def run(*, file: Path, out: Path, rating: str, results: Path | None, seed: int) -> None:
     tables = {name: named(out / name, TABLE) for name in ("scores", "differences", "subgroups")}
-    check_apart(out, [file], [*(paths[0] for paths in tables.values()), out / "exclusions.csv"])
+    exclusions, figure = out / "exclusions.csv", named(out / "calibration", FIGURE)
+    outputs = [*(path for paths in tables.values() for path in paths), exclusions, *figure]
+    check_apart(out, [file], outputs)
+    ledger = Ledger(out)
+    take_up_command(ledger, "score", out / "scores.csv", outputs)
+    ledger.check(outputs)
     if results is None and Path("results/data/verdicts.csv").exists():
         results = Path("results")
     source = read_collection(results)
@@ -56,12 +63,14 @@ def run(*, file: Path, out: Path, rating: str, results: Path | None, seed: int) 
 
     first = min(predictions["model"].unique(), key="prior".__eq__)
     by_group = subgroup_scores(totals, nodules, bootstrap)
-    write_table(scores, tables["scores"])
-    write_table(differences, tables["differences"])
-    write_table(subgroups_table(by_group, first, SCALES[rating].proper_score), tables["subgroups"])
-    write_exclusions(left_out, out / "exclusions.csv")
+    subgroups = subgroups_table(by_group, first, SCALES[rating].proper_score)
     panels = {_name(*key): table for key, table in bins.items()}
-    write_figure(calibration_figure(panels, "Calibration"), named(out / "calibration", FIGURE))
+    with ledger.writing(outputs):
+        write_table(scores, tables["scores"])
+        write_table(differences, tables["differences"])
+        write_table(subgroups, tables["subgroups"])
+        write_exclusions(left_out, exclusions)
+        write_figure(calibration_figure(panels, "Calibration"), figure)
     print(scores.markdown(), differences.markdown(), sep="\n")
     print(f"The labels are {f'those in {results}' if results else 'from LIDC itself'}.", end=" ")
     print(f"Rows left out: {len(left_out)}. Everything is in {out}.")
