@@ -12,7 +12,7 @@ dependencies:
   - numpy>=2.2
   - pandas>=2.2
   - pydantic>=2.9
-  - pydicom>=3.0
+  - pydicom>=3.0.1
   - pytest
   - scikit-image>=0.25
   - scikit-learn>=1.6

@@ -70,14 +70,30 @@ def _predict(add: _Add) -> None:
         "image",
         type=Path,
         metavar="IMAGE",
-        help="a DICOM folder, or a NIfTI, NRRD or MetaImage file",
+        help="a DICOM folder or multi-frame file, or a NIfTI, NRRD or MetaImage file",
     )
-    add("mask", type=Path, metavar="MASK", help="a volume with one label a nodule, or a DICOM SEG")
+    add(
+        "mask",
+        type=Path,
+        metavar="MASK",
+        help="a volume with one label a nodule, or a DICOM SEG or RTSTRUCT",
+    )
     add("--out", type=Path, required=True, metavar="FILE.csv", help="gets a row for each nodule")
     add("--picture", type=Path, metavar="FILE.png", help="also draw each nodule, as PNG or PDF")
     add("--model", type=Path, metavar="FILE.npz", help="from an experiment's models folder")
     add("--coverage", type=float, default=0.9, help="of the conformal set (default: %(default)s)")
-    add("--grow", action="store_true", help="add a pixel around each mask, as LIDC's readers drew")
+    add(
+        "--label",
+        action="append",
+        default=[],
+        metavar="NUMBER_OR_NAME",
+        help="a region of the mask to predict; may be repeated (default: all)",
+    )
+    add(
+        "--grow",
+        action="store_true",
+        help="add a pixel around each mask, as LIDC's readers drew (default: the image decides)",
+    )
 
 
 def _score(add: _Add) -> None:
@@ -113,9 +129,13 @@ def _tournament(add: _Add) -> None:
     add("--out", type=Path, required=True, metavar="DIR", help="gets the tables and figures")
     add("--features", **names, help="columns to learn from (default: all but ids and giveaways)")
     add("--ignore", **names, help="columns to leave out")
-    add("--positive", metavar="CLASS", help="(default: yes, 1 or the like; or else the rarer)")
-    add("--patient", metavar="COLUMN", help="rows that share it stay on one side; or none")
-    add("--missing", nargs="*", metavar="CODE", help="(default: -999 and the like, if far out)")
+    add("--positive", metavar="CLASS", help="(default: yes, 1, malignant or the like)")
+    add(
+        "--patient",
+        metavar="COLUMN",
+        help="rows that share it stay on one side; or none (default: every id column)",
+    )
+    add("--missing", nargs="*", metavar="CODE", help="numbers that mean missing; alone, none do")
     add(
         "--models",
         **names,

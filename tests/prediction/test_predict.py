@@ -90,6 +90,16 @@ def test_the_installed_command_reads_a_dicom_seg(case, tmp_path):
     )
 
 
+def test_tcias_tight_seg_is_predicted_as_its_readers_own_outline_is(case, predict):
+    folder, _, mask = case
+    seg = next(folder.glob("*/*Segmentation*Nodule 001-*/*.dcm"))
+    own, tight, grown = predict(folder, mask), predict(folder, seg), predict(folder, seg, "--grow")
+    assert tight.loc[0, "edge_offset"] > own.loc[0, "edge_offset"] + 0.4
+    assert grown.loc[0, "edge_offset"] == 0
+    for other in (tight, grown):
+        np.testing.assert_allclose(other[SHARES], own[SHARES], atol=0.02)
+
+
 def test_options(case, predict, bundled_run):
     folder, _, mask = case
     plain = predict(folder, mask).iloc[0]
@@ -150,7 +160,7 @@ def moved(mask, by):
             "does not fit",
         ),
         (lambda image, mask: (image, mask * 0), "marks no voxel"),
-        (lambda image, mask: (image, sitk.Cast(mask, sitk.sitkFloat32) * 0.5), "whole number"),
+        (lambda image, mask: (image, sitk.Mean(sitk.Cast(mask, sitk.sitkFloat32))), "whole number"),
         (lambda image, mask: (mask, image), "given after the image"),
         (lambda image, mask: (sitk.Abs(image), mask), "not in Hounsfield units"),
         (lambda image, mask: (image + 1024, mask), "Hounsfield units"),

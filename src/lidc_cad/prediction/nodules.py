@@ -8,17 +8,20 @@ from scipy import ndimage
 from lidc_cad.errors import InputError
 from lidc_cad.features.measure import measure, measure_solid
 from lidc_cad.features.solid import REACH
+from lidc_cad.imaging.image import Image
+from lidc_cad.imaging.segments import Masks, Segment
 from lidc_cad.nodules.window import window
-from lidc_cad.sources.new_masks import Masks
-from lidc_cad.sources.new_scan import Scan
+from lidc_cad.prediction.edges import OFFSETS, moved
+from lidc_cad.prediction.outline_check import outline_fault
 
 MAX_EXTENT = 150  # mm; LIDC's longest nodule has 68
 _LUNG = (-950, -500)  # HU; above the values that scanners pad with
-_IN_SLICE_NEIGHBOURS = ndimage.generate_binary_structure(2, 1)[None]
+_MARGIN = REACH + max(OFFSETS)  # pixels: what features read, with room to grow
 
 
 class Nodule(NamedTuple):
     label: int
+    name: str
     hu: np.ndarray  # (slices, rows, columns), turned to lie as in a supine patient's DICOM
     mask: np.ndarray
     spacing: tuple[float, ...]
@@ -31,55 +34,68 @@ class Nodule(NamedTuple):
     def pieces(self) -> int:
         return int(ndimage.label(self.mask, np.ones((3, 3, 3)))[1])
 
-    def grown(self) -> "Nodule":
-        """Add the ring of pixels on which a LIDC reader would have drawn."""
-        return self._replace(mask=ndimage.binary_dilation(self.mask, _IN_SLICE_NEIGHBOURS))
+    def moved(self, pixels: int) -> "Nodule":
+        """Move the mask's edge outwards within its slices, or inwards if `pixels` is negative."""
+        return self._replace(mask=moved(self.mask, pixels))
 
-    def features(self) -> dict[str, float]:
-        on_slice = measure(self.hu[self.largest_slice], self.mask[self.largest_slice])
-        values = on_slice | measure_solid(self.hu, self.mask, self.spacing)
+    def features(self, with_outline: bool = True) -> dict[str, float]:
+        """Measure everything. `with_outline=False` leaves the outermost pixels out of the 63."""
+        hu, mask = self.hu[self.largest_slice], self.mask[self.largest_slice]
+        if not with_outline and (inside := moved(mask[None], -1)[0]).any():
+            mask = inside
+        values = measure(hu, mask) | measure_solid(self.hu, self.mask, self.spacing)
         return {name: float(str(np.float32(value))) for name, value in values.items()}  # as in CSV
 
 
-def cut_out(scan: Scan, masks: Masks) -> list[Nodule]:
-    """Refuses a mask whose voxels are not the scan's own, whichever way its axes run."""
-    sizes = np.linalg.norm(masks.steps, axis=1)
-    expected = scan.spacing[-len(sizes) :]
-    if not np.allclose(np.sort(sizes), np.sort(expected), rtol=0.01):
-        found, wanted = (" x ".join(f"{s:.3g}" for s in sorted(each)) for each in (sizes, expected))
-        raise InputError(
-            f"the mask does not fit the image: its voxels are {found} mm, not {wanted}."
-        )
-    return [_nodule(scan, label, points) for label, points in masks.points.items()]
+def cut_out(image: Image, masks: Masks) -> list[Nodule]:
+    """Give each region with the pixels around it. Refuses any that is not one nodule's outline."""
+    if np.abs(image.normal).argmax() != 2:
+        raise InputError("the image's slices are coronal or sagittal. Give the axial series.")
+    masks.check_drawn_on(image)
+    return [_nodule(image, segment) for segment in masks.segments]
 
 
-def _nodule(scan: Scan, label: int, points: np.ndarray) -> Nodule:
-    voxels = scan.voxels_at(points)
-    if voxels is None:
+def _nodule(image: Image, segment: Segment) -> Nodule:
+    if np.ptp(segment.points, axis=0).max() > MAX_EXTENT:
         raise InputError(
-            f"the mask does not fit the image: label {label} lies outside it or between its "
-            "voxels. Check that it was drawn on this scan, and that no slice is missing."
+            f"{segment} spans more than {MAX_EXTENT} mm. Give each nodule its own label, and pick "
+            "those of nodules with --label."
         )
-    if np.ptp(points, axis=0).max() > MAX_EXTENT:
-        raise InputError(
-            f"label {label} spans more than {MAX_EXTENT} mm. Give each nodule its own label."
-        )
-    margin = np.array([0, REACH + 1, REACH + 1])  # with room to grow
-    corner = voxels.min(axis=0) - margin
-    mask = np.zeros(np.ptp(voxels, axis=0) + 1 + 2 * margin, bool)
-    mask[tuple((voxels - corner).T)] = True
-    first, top, left = corner.tolist()
-    slices = [scan.read(first + index) for index in range(len(mask))]
+    voxels = segment.voxels(image)
+    first, last = voxels[:, 0].min(), voxels[:, 0].max()
+    # A tilted gantry slides each slice along the last. Whole pixels undo that without resampling.
+    slides = (image.origins[first : last + 1] - image.origins[first]) @ np.linalg.pinv(image.steps)
+    slides = np.rint(slides).astype(int)
+    levels = voxels[:, 0] - first
+    places = voxels[:, 1:] + slides[levels]
+    corner = places.min(axis=0) - _MARGIN
+    mask = np.zeros((len(slides), *np.ptp(places, axis=0) + 1 + 2 * _MARGIN), bool)
+    mask[levels, *(places - corner).T] = True
+
+    # Where gaps are uneven, this mean gives the volume that each slice's own width would.
+    spacing = round(float(image.widths[voxels[:, 0]].mean()), 4), *image.pixel_spacing.tolist()
+    if fault := outline_fault(mask, spacing):
+        raise InputError(f"{segment} is not the outline of one nodule: {fault}.")
+    slices = [image.read(index) for index in range(first, last + 1)]
     if np.mean([(_LUNG[0] < each) & (each < _LUNG[1]) for each in slices]) < 0.005:
         raise InputError(
-            f"the slices of label {label} hold no lung. The image must be a chest CT in "
+            f"the slices of {segment} hold no lung. The image must be a chest CT in "
             "Hounsfield units."
         )
-    hu = np.array([window(each, (top, left), mask.shape[1:], np.nan) for each in slices])
+    hu = [
+        window(pixels, tuple(corner - slide), mask.shape[1:], np.nan)
+        for pixels, slide in zip(slices, slides, strict=True)
+    ]
+    return _supine(Nodule(segment.label, segment.name, np.array(hu), mask, spacing), image.steps)
 
-    steps, spacing = scan.steps, scan.spacing
+
+def _supine(nodule: Nodule, steps: np.ndarray) -> Nodule:
+    """Turn the arrays so that rows count towards the back, and columns towards the left."""
+    hu, mask, spacing = nodule.hu, nodule.mask, nodule.spacing
     if abs(steps[0, 0]) > abs(steps[0, 1]):  # rows run across the patient
         hu, mask, steps = hu.swapaxes(1, 2), mask.swapaxes(1, 2), steps[::-1]
         spacing = spacing[0], spacing[2], spacing[1]
     backwards = tuple(axis for axis, step in ((1, steps[0, 1]), (2, steps[1, 0])) if step < 0)
-    return Nodule(label, np.flip(hu, backwards), np.flip(mask, backwards), spacing)
+    return nodule._replace(
+        hu=np.flip(hu, backwards), mask=np.flip(mask, backwards), spacing=spacing
+    )

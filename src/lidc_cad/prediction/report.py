@@ -6,10 +6,12 @@ import numpy as np
 import pandas as pd
 
 from lidc_cad.errors import InputError
+from lidc_cad.features.solid import REACH
+from lidc_cad.prediction.edges import offset_weights
 from lidc_cad.prediction.nodules import Nodule
 from lidc_cad.prediction.saved import SavedModel
 from lidc_cad.ratings import share_columns
-from lidc_cad.sources.volumes import LUNG_BELOW
+from lidc_cad.sources.volume_files import LUNG_BELOW
 
 _DRIVERS = 5
 _USUAL_OUTLIERS = 0.05  # the share of features that may lie outside the training range
@@ -20,14 +22,30 @@ def notice(model: SavedModel) -> str:
     return f"Predicts radiologists' {rating} ratings, not a diagnosis. For research only."
 
 
+def model_inputs(nodule: Nodule, offsets: dict[int, float], with_outline: bool = True) -> pd.Series:
+    """Give the weighted mean of a nodule's features, with its edge moved by each offset."""
+    measured = pd.DataFrame(nodule.moved(offset).features(with_outline) for offset in offsets)
+    return measured.mul(list(offsets.values()), axis=0).sum()
+
+
 def predict_nodules(
-    model: SavedModel, nodules: Sequence[Nodule], coverage: float = 0.9
+    model: SavedModel, nodules: Sequence[Nodule], coverage: float = 0.9, place_edges: bool = True
 ) -> pd.DataFrame:
-    """Give a row for each nodule: its prediction, then all its features."""
+    """Give a row for each nodule: its prediction, then all the features of its own mask.
+
+    The model sees each mask with its edge where the image suggests that a LIDC reader would have
+    drawn it. Without `place_edges`, the masks are known to include that line.
+    """
     features = pd.DataFrame(nodule.features() for nodule in nodules)
     if lacking := [name for name in model.feature_names if name not in features]:
         raise InputError(f"the model needs {lacking[0]}, which cannot be measured on an image.")
-    X = features[model.feature_names].to_numpy()
+    offsets = [offset_weights(n.hu, n.mask) if place_edges else {0: 1.0} for n in nodules]
+    with_outline = model.about.get("mask") != "inside_outline"
+    inputs = pd.DataFrame(
+        model_inputs(nodule, weights, with_outline)
+        for nodule, weights in zip(nodules, offsets, strict=True)
+    )
+    X = inputs[model.feature_names].to_numpy()
     shares = model.fitted.predict(X)
     ratings = np.arange(1, shares.shape[1] + 1)
     columns = {
@@ -35,10 +53,12 @@ def predict_nodules(
         **dict(zip(share_columns(len(ratings)), shares.T, strict=True)),
         "conformal_set": [" ".join(map(str, ratings[row])) for row in model.sets(shares, coverage)],
         "coverage": coverage,
+        "name": [nodule.name for nodule in nodules],
+        "edge_offset": [round(sum(k * w for k, w in each.items()), 2) for each in offsets],
         "drivers": [_drivers(model, row) for row in X],
         "warnings": [
             "; ".join(_warnings(model, nodule, values))
-            for nodule, (_, values) in zip(nodules, features.iterrows(), strict=True)
+            for nodule, (_, values) in zip(nodules, inputs.iterrows(), strict=True)
         ],
         "notice": notice(model),
     }
@@ -55,7 +75,7 @@ def _drivers(model: SavedModel, row: np.ndarray) -> str:
 
 def _warnings(model: SavedModel, nodule: Nodule, values: pd.Series) -> Iterator[str]:
     """Say how this nodule is unlike the training data."""
-    for name, value in zip(("slice", "pixel"), nodule.spacing, strict=False):
+    for name, value in dict.fromkeys(zip(("slice", "pixel", "pixel"), nodule.spacing, strict=True)):
         low, high = model.about["spacing"].get(name, (0, np.inf))
         if not 0.99 * low <= value <= 1.01 * high:
             yield f"{name} spacing of {value:.3g} mm, where training had {low:.3g} to {high:.3g}"
@@ -65,7 +85,9 @@ def _warnings(model: SavedModel, nodule: Nodule, values: pd.Series) -> Iterator[
         yield f"{len(unusual)} features outside the training range, such as {unusual[0]}"
     if nodule.pieces > 1:
         yield f"{nodule.pieces} separate pieces measured as one nodule"
-    around = nodule.hu[~nodule.mask]
+    rows, columns = np.nonzero(nodule.mask.any(axis=0))
+    down, across = (slice(each.min() - REACH, each.max() + REACH + 1) for each in (rows, columns))
+    around = nodule.hu[:, down, across][~nodule.mask[:, down, across]]
     if not (around < LUNG_BELOW).any():
         yield "no lung around it"
     if not np.isfinite(around).all():

@@ -1,11 +1,14 @@
-"""A DICOM slice's pixels, in Hounsfield units."""
+"""A DICOM slice's pixels, in the scan's own units: for CT, Hounsfield units."""
 
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
 import pydicom
 from pydicom import uid
+from pydicom.pixels import pixel_array
 
 from lidc_cad.errors import InputError
 from lidc_cad.sources.records import MAX_IMAGE_SIDE, PADDING_BELOW
@@ -16,15 +19,40 @@ _LOSSY = (uid.JPEGBaseline8Bit, uid.JPEGExtended12Bit, uid.JPEGLSNearLossless)
 
 
 def read_hounsfield(path: str | Path) -> np.ndarray:
-    """Decode one slice. Padding outside the scanner's field becomes NaN."""
-    try:
+    """Decode a file of one slice. In CT, padding outside the scanner's field becomes NaN."""
+    with _explaining(path):
         if Path(path).stat().st_size > MAX_FILE_BYTES:
             raise InputError(f"{path} is larger than the limit of 64 MB for a slice")
+        image = pydicom.dcmread(path, force=True)
+        _check(image, path, most_frames=1)
+        return _in_units(image, 0, image.pixel_array)
+
+
+def read_frame(header: pydicom.Dataset, index: int) -> np.ndarray:
+    """Decode one slice of the file that `header` was read from, without reading its others."""
+    path = str(header.filename)
+    if "PerFrameFunctionalGroupsSequence" not in header:
+        return read_hounsfield(path)
+    with _explaining(path):
+        _check(header, path, most_frames=MAX_IMAGE_SIDE)
+        return _in_units(header, index, pixel_array(path, index=index))
+
+
+def frame_attributes(image: pydicom.Dataset, index: int, sequence: str) -> pydicom.Dataset:
+    """Give the item of `sequence` that applies to a frame: its own, or the one that all share.
+
+    A file of one slice has no such sequences, and holds their attributes itself.
+    """
+    own = image.get("PerFrameFunctionalGroupsSequence", [])[index : index + 1]
+    groups = [*own, *image.get("SharedFunctionalGroupsSequence", [])]
+    return next((group[sequence][0] for group in groups if sequence in group), image)
+
+
+@contextmanager
+def _explaining(path: str | Path) -> Iterator[None]:
+    try:
         with warnings.catch_warnings(action="ignore"):  # of each value that breaks the standard
-            image = pydicom.dcmread(path, force=True)
-            hu = _decode(image, path)
-            hu[(hu < PADDING_BELOW) | _declared_padding(image, hu)] = np.nan
-            return hu
+            yield
     except InputError:
         raise
     except Exception as error:  # pydicom raises a dozen unrelated types on damaged files
@@ -32,39 +60,42 @@ def read_hounsfield(path: str | Path) -> np.ndarray:
         raise InputError(f"{path} is truncated or damaged ({detail})") from error
 
 
-def _decode(image: pydicom.Dataset, path: str | Path) -> np.ndarray:
-    shape = image.Rows, image.Columns
-    if max(shape) > MAX_IMAGE_SIDE or int(image.get("NumberOfFrames") or 1) > 1:
-        raise InputError(f"{path} is past the limit of one frame of {MAX_IMAGE_SIDE} pixels a side")
-    if "RescaleSlope" not in image or "RescaleIntercept" not in image:
-        raise ValueError("it has no rescale slope and intercept to give Hounsfield units")
+def _check(image: pydicom.Dataset, path: str | Path, most_frames: int) -> None:
+    frames = int(image.get("NumberOfFrames") or 1)
+    if max(image.Rows, image.Columns) > MAX_IMAGE_SIDE or frames > most_frames:
+        limit = "one frame" if most_frames == 1 else f"{most_frames} frames"
+        raise InputError(f"{path} is past the limit of {limit} of {MAX_IMAGE_SIDE} pixels a side")
     syntax = image.file_meta.setdefault("TransferSyntaxUID", uid.ImplicitVRLittleEndian).value
     if syntax in _LOSSY or image.get("LossyImageCompression") == "01":
         raise InputError(f"{path} has been through lossy compression, which changes its features")
-    if not syntax.is_compressed:
-        return _rescaled(image, image.pixel_array.reshape(shape))
-
-    import SimpleITK as sitk  # pydicom needs plug-ins for the codecs that SimpleITK has built in
-
-    if not image.PixelData:  # pydicom drops the pixels of a truncated file
-        raise EOFError("no pixels")
-    decoded = sitk.ReadImage(str(path), sitk.sitkFloat64, imageIO="GDCMImageIO")
-    return sitk.GetArrayFromImage(decoded).reshape(shape)
 
 
-def _rescaled(image: pydicom.Dataset, stored: np.ndarray) -> np.ndarray:
-    hu = stored.astype(np.float32)  # exact for CT's values, and half the memory to fill
-    hu *= float(image.RescaleSlope)
-    hu += float(image.RescaleIntercept)
-    return hu
+def _in_units(image: pydicom.Dataset, index: int, stored: np.ndarray) -> np.ndarray:
+    scale = frame_attributes(image, index, "PixelValueTransformationSequence")
+    is_ct = image.Modality == "CT"
+    if is_ct and not ("RescaleSlope" in scale and "RescaleIntercept" in scale):
+        raise ValueError("it has no rescale slope and intercept to give Hounsfield units")
+    values = _rescaled(scale, stored.reshape(image.Rows, image.Columns))
+    if is_ct:
+        values[(values < PADDING_BELOW) | _declared_padding(image, scale, values)] = np.nan
+    return values
 
 
-def _declared_padding(image: pydicom.Dataset, hu: np.ndarray) -> np.ndarray | bool:
+def _rescaled(scale: pydicom.Dataset, stored: np.ndarray) -> np.ndarray:
+    values = stored.astype(np.float32)  # exact for CT's values, and half the memory to fill
+    values *= float(scale.get("RescaleSlope", 1))
+    values += float(scale.get("RescaleIntercept", 0))
+    return values
+
+
+def _declared_padding(
+    image: pydicom.Dataset, scale: pydicom.Dataset, hu: np.ndarray
+) -> np.ndarray | bool:
     if (value := image.get("PixelPaddingValue")) is None:
         return False
     limit = image.get("PixelPaddingRangeLimit")
     # Writers confuse signed and unsigned here, so go by the bits.
     stored = np.array([value, value if limit is None else limit])
-    low, high = sorted(_rescaled(image, stored.astype("i2" if image.PixelRepresentation else "u2")))
+    low, high = sorted(_rescaled(scale, stored.astype("i2" if image.PixelRepresentation else "u2")))
     # Padding in the range of air cannot be told from the air in the lungs.
     return (low <= hu) & (hu <= high) & ((hu < _AIR[0]) | (hu > _AIR[1]))

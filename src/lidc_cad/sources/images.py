@@ -10,7 +10,7 @@ import numpy as np
 import pydicom
 
 from lidc_cad.errors import InputError
-from lidc_cad.sources import dicom_header, volumes
+from lidc_cad.sources import dicom_header, volume_files, volumes
 from lidc_cad.sources.dicom_pixels import read_hounsfield
 from lidc_cad.sources.records import DICOM, POSITION_TOLERANCE, PRONE_VOLUME, Exclusion, Slice
 
@@ -101,7 +101,7 @@ def _identify(path: str) -> Slice | Exclusion | None:
         return None
     if name.startswith("._"):  # macOS writes one of these beside each file that it copies
         return Exclusion(path, dicom_header.NOT_DICOM)
-    if name.endswith(volumes.ENDINGS):
+    if name.endswith(volume_files.ENDINGS):
         return volumes.identify(path)
     try:
         file = os.open(path, _READ_BYTES)  # a file object would take as long as all the rest

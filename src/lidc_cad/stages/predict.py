@@ -4,12 +4,14 @@ import sys
 from pathlib import Path
 
 from lidc_cad.errors import InputError
+from lidc_cad.imaging.images import read_image
+from lidc_cad.imaging.masks import read_masks
 from lidc_cad.prediction.model_file import SHIPPED, load_model
 from lidc_cad.prediction.nodules import cut_out
 from lidc_cad.prediction.report import notice, predict_nodules
 from lidc_cad.ratings import SCALES
-from lidc_cad.sources.new_masks import read_masks
-from lidc_cad.sources.new_scan import read_scan
+from lidc_cad.sources.ledger import Ledger
+from lidc_cad.stages.earlier_outputs import take_up_command
 from lidc_cad.stages.files import write_csv
 
 
@@ -21,6 +23,7 @@ def run(
     picture: Path | None,
     model: Path | None,
     coverage: float,
+    label: list[str],
     grow: bool,
 ) -> None:
     if not 0 < coverage <= 0.999:
@@ -34,18 +37,26 @@ def run(
         if path and any(path.resolve().is_relative_to(given.resolve()) for given in (image, mask)):
             raise InputError(f"{option} {path} is inside an input. Choose another place.")
 
-    saved, masks = load_model(model or SHIPPED), read_masks(mask)
-    nodules = cut_out(read_scan(image, masks.series_uid), masks)
+    take_up_command(Ledger(out.parent), "predict", out, [out])
+    for path in filter(None, (out, picture)):
+        if path.is_file() and not path.stat().st_size:  # as `mktemp` leaves one
+            Ledger(path.parent).record([path])
+        Ledger(path.parent).check([path])
+
+    saved, masks = load_model(model or SHIPPED), read_masks(mask, label)
+    nodules = cut_out(read_image(image, masks.series_uid), masks)
     if grow:
-        nodules = [nodule.grown() for nodule in nodules]
-    predictions = predict_nodules(saved, nodules, coverage)
+        nodules = [nodule.moved(1) for nodule in nodules]
+    predictions = predict_nodules(saved, nodules, coverage, place_edges=not grow)
     scale = SCALES[saved.about["rating"]].meaning
-    write_csv(predictions, out, float_format="%.9g")
+    with Ledger(out.parent).writing([out]):
+        write_csv(predictions, out, float_format="%.9g")
     if picture:
         from lidc_cad.prediction.picture import picture as draw
         from lidc_cad.stages.figures import write_figure
 
-        write_figure(draw(nodules, predictions, scale), [picture])
+        with Ledger(picture.parent).writing([picture]):
+            write_figure(draw(nodules, predictions, scale), [picture])
 
     print(predictions.loc[:, :"conformal_set"].to_string(index=False, float_format="%.2f"))
     for row in predictions[predictions["warnings"] != ""].itertuples():

@@ -1,0 +1,78 @@
+"""A scan's pixels, and where each of them lies in the patient."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+
+class Identity(NamedTuple):
+    """What a DICOM file says of the scan that it belongs to. Unknown values are empty."""
+
+    series_uid: str = ""
+    frame_of_reference: str = ""
+    patient_id: str = ""
+
+    @classmethod
+    def of(cls, dataset: Any, series_uid: str) -> "Identity":
+        stated = (str(dataset.get(key) or "") for key in ("FrameOfReferenceUID", "PatientID"))
+        return cls(str(series_uid), *stated)
+
+
+class Image(NamedTuple):
+    """A stack of parallel slices, lowest first.
+
+    Every slice has its own position, so gaps may be uneven, and the stack may lean, as it does
+    under a tilted gantry.
+    """
+
+    origins: np.ndarray  # (slices, 3): the centre of each slice's first pixel
+    steps: np.ndarray  # (2, 3): to the next row, and to the next column
+    shape: tuple[int, int]  # rows and columns
+    read: Callable[[int], np.ndarray]  # decodes one slice; CT is in HU, with padding as NaN
+    identity: Identity = Identity()
+    missing_after: tuple[int, ...] = ()  # the slices whose neighbour above is not in the series
+    qform_shift: np.ndarray = np.eye(4)  # see `sources.volume_files.VolumeFile`
+
+    @property
+    def normal(self) -> np.ndarray:
+        return normal_of(self.steps)
+
+    @property
+    def heights(self) -> np.ndarray:
+        """Each slice's position along the normal."""
+        return self.origins @ self.normal
+
+    @property
+    def widths(self) -> np.ndarray:
+        """The thickness that each slice stands for: halfway to the slices on either side."""
+        return np.gradient(self.heights)
+
+    @property
+    def pixel_spacing(self) -> np.ndarray:
+        """The distance between rows, and between columns."""
+        return np.linalg.norm(self.steps, axis=1)
+
+    def affine(self, index: int) -> np.ndarray:
+        """Give the 4 x 4 matrix from (slices past this one, row, column, 1) to the patient."""
+        matrix = np.eye(4)
+        matrix[:3] = np.column_stack(
+            [self.normal * self.widths[index], *self.steps, self.origins[index]]
+        )
+        return matrix
+
+    def locate(self, points: np.ndarray) -> np.ndarray:
+        """Give the slice, row and column of (n, 3) points. A voxel's centre gives whole numbers."""
+        heights = self.heights
+        nearest = ((heights[1:] + heights[:-1]) / 2).searchsorted(points @ self.normal)
+        located = np.empty(points.shape)
+        for index in np.unique(nearest):
+            inverse, here = np.linalg.inv(self.affine(index)), nearest == index
+            located[here] = points[here] @ inverse[:3, :3].T + inverse[:3, 3] + (index, 0, 0)
+        return located
+
+
+def normal_of(steps: np.ndarray) -> np.ndarray:
+    """Give the unit vector across slices with these steps; for axial ones, towards the head."""
+    normal = np.cross(*steps)
+    return normal * np.sign(normal[np.abs(normal).argmax()]) / np.linalg.norm(normal)
