@@ -46,8 +46,8 @@ def test_tables_however_saved(tmp_path, layout, form):
     rows = [list(frame), *frame.astype(object).fillna("N/A").to_numpy().tolist()]
     if form.startswith(";"):
         rows = [[str(cell).replace(".", ",") for cell in row] for row in rows]
-    cases, patient, left_out = read(sheet(tmp_path, LAYOUTS[layout](rows), form))
-    assert (patient, cases.classes, left_out) == ("patient_id", ("no", "yes"), [])
+    cases, patients, left_out = read(sheet(tmp_path, LAYOUTS[layout](rows), form))
+    assert (patients.columns, cases.classes, left_out) == (["patient_id"], ("no", "yes"), [])
     np.testing.assert_array_equal(cases.values["psa"], frame["PSA"])
     assert cases.values["exam"].tolist() == frame["Exam"].tolist()
     assert cases.positive.tolist() == (frame["Cancer"] == "Yes").tolist()
@@ -76,109 +76,6 @@ def test_ids_and_giveaways_are_left_out_and_listed(tmp_path, caplog):
     assert "grade is used as you asked, but alone it gives the outcome away" in caplog.text
 
 
-@pytest.mark.parametrize("title", ["Hospital No", "Code", "SubjID", "x"])
-@pytest.mark.parametrize("spell", [int, lambda n: 100_000 + 977 * n % 10_007, "P{:03}".format])
-def test_repeat_visits_are_found_whatever_their_id_is_called(tmp_path, title, spell):
-    visits = clinic(60).drop(columns="Patient ID").assign(**{title: list(map(spell, range(60)))})
-    frame = (
-        pd.concat([visits] * 3)
-        .sample(frac=1, random_state=0)
-        .assign(PSA=clinic(180)["PSA"].to_numpy())
-    )
-    for settings in ({}, {"ignore": [title]}, {"features": ["psa"]}):
-        cases = read(saved(tmp_path, frame), **settings)[0]
-        assert len(set(cases.patients)) == 60
-        assert set(cases.values) <= {"psa", "exam"}
-
-
-@pytest.mark.parametrize("seed", range(3))
-@pytest.mark.parametrize("spell", [int, "P{:03}".format])
-@pytest.mark.parametrize("mark", ".,")
-def test_repeat_visits_are_found_though_their_outcomes_differ(tmp_path, mark, spell, seed):
-    rng, patient = np.random.default_rng(seed), np.arange(240) // 3
-    volume = (rng.uniform(20, 90, 80)[patient] + rng.normal(size=240)).round(1)
-    frame = pd.DataFrame(
-        {
-            "age": rng.integers(50, 80, 80)[patient],
-            "volume": [str(each).replace(".", mark) for each in volume],
-            "x": list(map(spell, patient)),
-            "cancer": rng.random(240) < 0.4,
-        }
-    )
-    for settings in ({}, {"features": ["age", "volume"]}):
-        cases, found, _ = read(saved(tmp_path, frame), **settings)
-        assert (found, list(cases.values)) == ("x", ["age", "volume"])
-
-
-@pytest.mark.parametrize("rows", [40, 70, 200, 1000])
-@pytest.mark.parametrize("seed", range(5))
-def test_columns_that_follow_from_each_other_are_no_patients(tmp_path, seed, rows):
-    rng = np.random.default_rng(seed)
-    age, weight, height = (
-        rng.normal(*each, rows).round() for each in [(60, 4), (80, 15), (175, 8)]
-    )
-    site = rng.integers(0, 14, rows)
-    derived = {"born": 2020 - age, "pounds": (2.2 * weight).round(), "bmi": weight / height**2}
-    noise = {f"n{i}": rng.integers(0, rows // 2, rows) for i in range(30)}
-    frame = pd.DataFrame({"age": age, "kg": weight, "cm": height, **derived, **noise})
-    frame = frame.assign(cancer=rng.random(rows) < 0.4)
-    if rows > 100:
-        frame = frame.assign(site=site, side=site % 2)
-    assert read(saved(tmp_path, frame))[1] is None
-
-
-def visits(seed, patients, each):
-    rng, patient = np.random.default_rng(seed), np.arange(patients).repeat(each)
-    return pd.DataFrame(
-        {
-            "age": rng.integers(40, 85, patients)[patient],
-            "height": rng.integers(150, 195, patients)[patient],
-            "Kürzel": [f"K{number:04}" for number in patient],
-            "cancer": rng.random(len(patient)) < 0.4,
-        }
-    )
-
-
-@pytest.mark.parametrize(("patients", "each"), [(25, 3), (40, 3), (100, 6), (30, 15)])
-@pytest.mark.parametrize("seed", range(4))
-def test_the_id_is_preferred_to_age_and_to_a_scanners_id(tmp_path, caplog, seed, patients, each):
-    frame = visits(seed, patients, each)
-    frame["Scanner ID"] = np.random.default_rng(9).integers(1, 25, len(frame))
-    cases, patient, _ = read(saved(tmp_path, frame))
-    assert (patient, list(cases.values)) == ("kürzel", ["age", "height"])
-    assert "kürzel is taken as `patient`" in caplog.text
-    assert read(saved(tmp_path, frame), patient="None")[1] is None
-
-
-def test_of_ids_within_ids_the_widest_is_taken(tmp_path):
-    frame = visits(0, 120, 2).assign(case_id=np.arange(240) // 6, exam_id=np.arange(240) % 15)
-    assert read(saved(tmp_path, frame))[1] == "case_id"
-    frame = frame.drop(columns=["age", "height"]).rename(columns={"Kürzel": "lesion_id"})
-    assert read(saved(tmp_path, frame.assign(psa=clinic(240)["PSA"])))[1] == "case_id"
-
-
-def test_merged_cells_are_noticed_whatever_the_title_but_sparse_notes_are_not(tmp_path):
-    frame = visits(0, 70, 3)
-    frame["Kürzel"] = frame["Kürzel"].drop_duplicates()
-    with pytest.raises(InputError, match=r"kürzel is empty in 140 rows.*merged cells"):
-        read(saved(tmp_path, frame))
-    sorted_table = visits(0, 210, 1).sort_values(["cancer", "age"], ignore_index=True)
-    assert read(saved(tmp_path, sorted_table.assign(Kürzel=frame["Kürzel"])))[1] is None
-
-
-@pytest.mark.parametrize("blank", [0, 0.2])
-@pytest.mark.parametrize("seed", range(3))
-def test_categories_within_categories_are_no_patients(tmp_path, seed, blank):
-    rng, frame = np.random.default_rng(seed + 10), visits(seed, 200, 1)
-    job = rng.integers(0, 50, 200)
-    day = pd.Timestamp("2015-01-01") + pd.to_timedelta(7 * rng.integers(0, 200, 200), "D")
-    frame["job"] = pd.Series([f"job{number}" for number in job]).mask(rng.random(200) < blank)
-    frame = frame.assign(
-        sector=rng.integers(0, 4, 50)[job], day=day.strftime("%d/%m/%Y"), year=day.year
-    )
-    assert read(saved(tmp_path, frame))[1] is None
-
-
 @pytest.mark.parametrize(
     ("real", "codes"),
     [
@@ -192,10 +89,14 @@ def test_categories_within_categories_are_no_patients(tmp_path, seed, blank):
         (range(0, 225, 5), [999] * 3),
     ],
 )
-def test_a_code_for_missing_gives_what_an_empty_cell_does(tmp_path, real, codes):
+def test_a_code_for_missing_is_asked_about_and_then_gives_what_an_empty_cell_does(
+    tmp_path, real, codes
+):
     values = np.resize(list(real), 90 - len(codes)).tolist()
     path = saved(tmp_path, clinic().assign(PSA=values + codes))
-    cases, _, left_out = read(path, features=["psa"])
+    with pytest.raises(InputError, match=rf"psa holds .*{codes[0]}.*--missing"):
+        read(path, features=["psa"])
+    cases, _, left_out = read(path, features=["psa"], missing=codes)
     np.testing.assert_array_equal(cases.values["psa"], values + [np.nan] * len(codes))
     assert {item for item, _ in left_out} == {f"column psa's value {code}" for code in codes}
     assert read(path, features=["psa"], missing=[])[0].values["psa"].tolist() == values + codes
@@ -217,21 +118,6 @@ def test_nines_that_belong_with_the_rest_stay(tmp_path, values):
     assert cases.values["psa"].tolist() == frame["PSA"].tolist()
 
 
-@pytest.mark.parametrize("strength", [0, 1, 3, 6])
-@pytest.mark.parametrize("seed", range(5))
-def test_a_measurement_in_whole_numbers_is_no_patient(tmp_path, seed, strength):
-    rng = np.random.default_rng(seed)
-    ill = rng.random(200) < 0.4
-    frame = pd.DataFrame(
-        {
-            "age": (60 + 8 * rng.normal(size=200) + 4 * strength * ill).round(),
-            "b": rng.random(200),
-            "cancer": ill,
-        }
-    )
-    assert read(saved(tmp_path, frame.sort_values("age")))[1] is None
-
-
 @pytest.mark.parametrize(
     ("no", "yes"), [("-", "+"), ("healthy", "PCa"), ("nein", "ja"), ("0.0", "1.0")]
 )
@@ -246,6 +132,54 @@ def test_the_positive_class_is_told_by_its_name_and_units_are_dropped(tmp_path, 
     assert cases.values["psa"].tolist() == frame["PSA"].tolist()
 
 
+@pytest.mark.parametrize(
+    "classes",
+    [("granuloma", "non-small cell"), ("no-reflow", "other"), ("1", "2"), ("1", "3"), ("b", "m")],
+)
+def test_any_other_positive_class_is_asked_for(tmp_path, classes):
+    path = saved(tmp_path, clinic().assign(Cancer=np.resize(classes, 90)))
+    with pytest.raises(InputError, match="--positive"):
+        read(path)
+    assert read(path, positive=classes[0])[0].classes == classes[::-1]
+
+
+@pytest.mark.parametrize("form", [",utf-8", ".xls", ".xlsx"])
+@pytest.mark.parametrize(
+    ("title", "spell"),
+    [
+        ("MRI date", lambda day: 43000 + day),
+        ("seen", lambda day: 43000.25 + day),
+        ("DOB", lambda day: 12000 + 20 * day),
+        ("seen", lambda day: 20190101 + day % 28),
+        ("seen", lambda day: f"0{1 + day % 9}/11/2019"),
+        ("seen", lambda day: f"{1 + day % 9} Nov 2019"),
+    ],
+)
+def test_dates_are_no_features_however_saved(tmp_path, title, spell, form):
+    frame = clinic().fillna(4).assign(**{title: [spell(day * 7 % 40) for day in range(90)]})
+    rows = [list(frame), *frame.replace("=x", "x").to_numpy().tolist()]
+    cases, _, left_out = read(sheet(tmp_path, rows, form))
+    assert (list(cases.values), [reason for _, reason in left_out]) == (
+        ["psa", "exam"],
+        ["it holds dates"],
+    )
+
+
+def test_titles_that_differ_in_a_symbol_are_different_columns(tmp_path):
+    path = saved(tmp_path, clinic().assign(fPSA=np.arange(90) / 7, **{"%fPSA": np.arange(90) / 3}))
+    assert list(read(path)[0].values) == ["psa", "exam", "fpsa", "percent_fpsa"]
+    for name, second in (("%fPSA", 1 / 3), ("fPSA", 1 / 7)):
+        assert read(path, features=[name])[0].values.iloc[1].item() == pytest.approx(second)
+
+
+def test_only_the_features_count_towards_the_limit_on_columns(tmp_path):
+    genes = pd.DataFrame(np.random.default_rng(0).random((90, 2000)).round(4)).add_prefix("g")
+    path = saved(tmp_path, clinic().join(genes))
+    assert list(read(path, features=["g1", "g7", "psa"])[0].values) == ["g1", "g7", "psa"]
+    with pytest.raises(InputError, match="name the features"):
+        read(path)
+
+
 def test_a_typeset_minus_sign_is_a_minus(tmp_path):
     frame = clinic().fillna(4)
     typeset = frame.assign(PSA="\N{MINUS SIGN}" + frame["PSA"].astype(str))
@@ -258,18 +192,9 @@ def test_strong_features_are_no_giveaways(tmp_path):
 
 
 def test_the_prostate_table_keeps_only_what_is_known_before_biopsy(shared):
-    cases, patient, _ = read(shared / "prostate/picai_marksheet.csv", target="case_csPCa")
+    cases, patients, _ = read(shared / "prostate/picai_marksheet.csv", target="case_csPCa")
     assert list(cases.values) == ["patient_age", "psa", "psad", "prostate_volume", "center"]
-    assert (patient, cases.positive.sum()) == ("patient_id", 425)
-
-
-def test_its_few_repeat_visits_are_found_untitled_and_no_finding_passes_for_a_patient(
-    shared, tmp_path
-):
-    frame = pd.read_csv(shared / "prostate/picai_marksheet.csv")
-    assert read(saved(tmp_path, frame.drop(columns="patient_id")), target="case_csPCa")[1] is None
-    renamed = frame.rename(columns={"patient_id": "q"})
-    assert read(saved(tmp_path, renamed), target="case_csPCa")[1] == "q"
+    assert (len(set(patients.names)), cases.positive.sum()) == (1476, 425)
 
 
 @pytest.mark.parametrize(
@@ -279,6 +204,8 @@ def test_its_few_repeat_visits_are_found_untitled_and_no_finding_passes_for_a_pa
         ({"Cancer": list("abc") * 30}, [], "must have two classes, but has 3 classes"),
         ({"Cancer": ["yes"] * 4 + ["no"] * 86}, [], "at least 10 patients in each class"),
         ({"PSA": ["<0.1", *np.arange(89) / 7]}, [], "row 2: psa is '<0.1'"),
+        ({"PSA": ["unknown, see chart", *range(89)]}, [], "row 2: psa is 'unknown, see chart'"),
+        ({"PSA": ["see chart", *[6, 7, 8, 9] * 22, 7]}, [], "row 2: psa is 'see chart'"),
         ({"PSA": [f"1,{i:03}" for i in range(90)]}, [], "decimals or thousands"),
         ({"PSA": ["1.446", *range(800, 889)]}, [], "decimals or thousands"),
         ({"Patient ID": [i if i % 3 == 0 else None for i in range(90)]}, [], "merged cells"),

@@ -8,7 +8,7 @@ from lidc_cad.evaluation.contestants import fit
 from lidc_cad.evaluation.diagnosis import predict_diagnosed
 from lidc_cad.evaluation.intervals import Bootstrap, patient_totals
 from lidc_cad.evaluation.protocol import run_protocol, split
-from lidc_cad.evaluation.splits import VALIDATION, assign_folds, is_locked
+from lidc_cad.evaluation.splits import VALIDATION, is_locked, patient_folds, stratified_folds
 from lidc_cad.settings import Experiment
 
 SHARES = ["p1", "p2", "p3", "p4", "p5"]
@@ -43,14 +43,30 @@ def test_patients_stay_on_one_side_by_default_and_repeats_differ(study):
 @pytest.mark.parametrize("seed", range(40))
 def test_no_fold_is_ever_empty(seed):
     rng = np.random.default_rng(seed)
-    units, validation = rng.permutation(12 + seed).repeat(2), rng.choice([0, 0.01, 0.3, 0.5])
-    folds = assign_folds(units, rng.random((len(units), 2)), validation, 6, rng)
-    assert set(folds) == set(range(0 if validation else 1, 7))
+    units, validation = rng.permutation(12 + seed).astype(str), rng.choice([0, 0.01, 0.3, 0.5])
+    for folds in (
+        stratified_folds(units, rng.random((len(units), 2)), validation, 6, rng),
+        patient_folds(units.repeat(2), validation, 6, seed, repeat=1),
+    ):
+        assert set(folds) == set(range(0 if validation else 1, 7))
 
 
-def test_too_few_patients_for_the_folds():
-    with pytest.raises(InputError, match="lower `folds`"):
-        assign_folds(np.arange(10), np.zeros((10, 1)), 0.1, 10, np.random.default_rng(0))
+def test_too_few_cases_for_the_folds():
+    units = np.arange(10).astype(str)
+    with pytest.raises(InputError, match=r"11 nodules.*lower `folds`"):
+        stratified_folds(units, np.zeros((10, 1)), 0.1, 10, np.random.default_rng(0))
+    with pytest.raises(InputError, match=r"11 patients.*lower `folds`"):
+        patient_folds(units, 0.1, 10, seed=0, repeat=1)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_a_patient_changes_fold_only_to_fill_an_empty_one(seed):
+    patients = np.arange(2000).astype(str)
+    among_all = patient_folds(patients, 0.1, 10, seed, repeat=1)
+    assert np.bincount(among_all) == pytest.approx([200] + [180] * 10, abs=55)
+    few = np.random.default_rng(seed).permutation(2000)[: 11 + 3 * seed]
+    moved = patient_folds(patients[few], 0.1, 10, seed, repeat=1) != among_all[few]
+    assert moved.sum() == 11 - len(set(among_all[few]))
 
 
 def test_every_case_is_held_out_once_a_repeat_with_its_nodule(study):

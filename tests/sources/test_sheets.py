@@ -1,5 +1,8 @@
+from datetime import date
+
 import pandas as pd
 import pytest
+import xlwt
 
 from lidc_cad.errors import InputError
 from lidc_cad.sources.diagnosis_sheet import read_diagnoses
@@ -79,6 +82,9 @@ def test_a_bad_diagnosis_sheet_is_explained(tmp_path, rows, message):
         [["LIDC-IDRI-0012"], ["LIDC-IDRI-0003"]],
         [["id", "Patient ID", "age"], [1, "LIDC-IDRI-0012", 61], [2, "LIDC-IDRI-0003", 70]],
         [["patient"], [12], ["0003"]],
+        [["id", "lidc_id"], [1, 12], [2, 3]],
+        [["Case number", "Subject"], [7, 12], [9, 3]],
+        [["id", "age"], [12, 61], [3, 70]],
         [["ID", "Name"], [1, "LIDC-IDRI-0012"], [2, "LIDC-IDRI-0003"]],
         [["Subjects", ""], [1, "LIDC-IDRI-0012"], [2, "LIDC-IDRI-0003"]],
         [["Patients"], ["LIDC-IDRI-0012", "LIDC-IDRI-0003"]],
@@ -93,6 +99,42 @@ def test_patient_lists_however_saved(tmp_path, rows, layout, form):
 def test_untitled_columns_of_numbers_are_ambiguous(tmp_path):
     with pytest.raises(InputError, match="several columns"):
         read_patient_list(sheet(tmp_path, [[12, 61], [3, 70]]))
+
+
+@pytest.mark.parametrize("titles", [["id", "chosen"], ["patient_id", "lidc_id"]])
+def test_two_columns_that_could_each_be_the_patients_are_ambiguous(tmp_path, titles):
+    with pytest.raises(InputError, match=f"could be '{titles[0]}' or '{titles[1]}'"):
+        read_patient_list(sheet(tmp_path, [titles, [1, 68], [2, 71]]))
+
+
+@pytest.mark.parametrize("separator", ",;\t")
+@pytest.mark.parametrize("later", ["ok", '"small', 'a "small" one', '"small"'])
+def test_a_quotation_mark_that_nothing_closes_loses_no_row(tmp_path, separator, later):
+    notes = ["note", "ok", '"large mass', "ok", later, "ok"]
+    lines = (separator.join([str(number), "x", note]) for number, note in enumerate(notes))
+    (tmp_path / "a.csv").write_text("\n".join(lines))
+    (rows,) = read_sheets(tmp_path / "a.csv")
+    assert [cells[0] for _, cells in rows] == list("012345")
+    assert rows[2] == (3, ["2", "x", '"large mass'])
+
+
+def test_quotation_marks_around_whole_rows_are_ambiguous_and_around_lines_are_not(tmp_path):
+    (tmp_path / "a.csv").write_text('a,b,note\n1,x,"two\nlines"\n2,y,ok\n')
+    assert [cells[2] for _, cells in read_sheets(tmp_path / "a.csv")[0]] == [
+        "note",
+        "two\nlines",
+        "ok",
+    ]
+    (tmp_path / "a.csv").write_text('a,b,note\n1,x,"large\n2,y,ok\n3,z,about 1"\n')
+    with pytest.raises(InputError, match="join lines 2 to 4"):
+        read_sheets(tmp_path / "a.csv")
+
+
+def test_a_date_in_an_xls_file_is_no_number(tmp_path):
+    book = xlwt.Workbook()
+    book.add_sheet("a").write(0, 0, date(1950, 7, 2), xlwt.easyxf(num_format_str="DD/MM/YYYY"))
+    book.save(tmp_path / "a.xls")
+    assert read_sheets(tmp_path / "a.xls") == [[(1, ["1950-07-02 00:00:00"])]]
 
 
 def test_a_misspelt_id_in_a_bare_list_is_kept_so_that_it_is_refused(tmp_path):

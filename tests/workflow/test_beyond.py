@@ -13,10 +13,10 @@ from tests.running import ROOT, snakemake
 
 
 def test_a_small_experiment_with_every_report(annotations, tmp_path):
-    # An own feature that gives the answer away shows that it is joined to the right nodule.
-    annotations.groupby("nodule_id")["malignancy"].mean().rename("cheat").to_csv(
-        tmp_path / "own.csv", sep=";", decimal=","
-    )
+    # An own feature that hints at the answer shows that it is joined to the right nodule.
+    means = annotations.groupby("nodule_id")["malignancy"].mean().rename("cheat")
+    hints = means + np.random.default_rng(0).normal(0, 0.7, len(means))
+    hints.to_csv(tmp_path / "own.csv", sep=";", decimal=",")
     fair = ["mm", "density"]
     experiment = {
         "cohort": [f"LIDC-IDRI-{number:04}" for number in range(1, 150)],

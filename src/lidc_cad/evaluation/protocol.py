@@ -35,7 +35,7 @@ class _Part(NamedTuple):
 
 
 def split(study: Study, experiment: Experiment, seed: int, repeat: int) -> np.ndarray:
-    """Give each nodule its patient's fold or, by nodule, one stratified by readers and agreement."""
+    """Give each nodule its patient's fold or, by nodule, one stratified by its readers."""
     ids, folds = study.nodules.ids, np.full(len(study.scored), ALWAYS_TRAINING)
     share = 0.0 if experiment.has_fixed_validation else float(experiment.validation)
     folds[study.held_out] = VALIDATION

@@ -10,14 +10,15 @@ import pandas as pd
 from lidc_cad.errors import InputError
 from lidc_cad.sources.titled import number
 
-FEW_VALUES = 12  # a column with no more numbers is taken as categories if it also holds text
+FEW_VALUES = 12  # a column with no more numbers is taken as categories if it holds much text
 
 _MISSING = {"", "na", "n/a", "n.a.", "#n/a", "nan", "null", "?", "-", "--", ".", "missing"}
 _POINT, _COMMA = (rf"[-+]?\d*\{mark}\d+" for mark in ".,")
 _THOUSANDS = r"[1-9]\d{0,2}[.,]\d{3}"
 _WITH_UNIT = re.compile(r"([-+]?[\d.,]+) ?(%|°?[^\W\d][^\s]*)")
 _CODE = re.compile(r"-1|-?(9+8?|88+)(\.9+)?")
-_LIST = r",.*,|,\D|\D,"
+_LIST = r"[^\s,]*\d[^\s,]*(, ?[^\s,]+)+|n/a(, ?[^\s,]+)+"  # one value for each lesion, say
+_FEW_STRAYS = 0.02  # of the cells
 
 
 def cleaned(cells: pd.Series) -> pd.Series:
@@ -51,15 +52,19 @@ def typed(path: Path, text: pd.DataFrame) -> pd.DataFrame:
     )
 
 
-def as_numbers(cells: pd.Series) -> pd.Series:
-    """Give a `cleaned` column's numbers with either decimal mark; all NaN if it holds any text."""
+def as_numbers(cells: pd.Series, allow_text: bool = False) -> pd.Series:
+    """Give a `cleaned` column's numbers, with either decimal mark and without a unit.
+
+    Text becomes NaN. Unless `allow_text`, any text makes the whole column NaN.
+    """
+    cells = _without_unit(cells)
     distinct = cells.dropna().unique()
     values = pd.Series([number(str(cell).replace(",", ".")) for cell in distinct], distinct, float)
-    return cells.map(values if values.notna().all() else {}).astype(float)
+    return cells.map(values if allow_text or values.notna().all() else {}).astype(float)
 
 
 def missing_codes(values: pd.Series) -> list[float]:
-    """Find the numbers such as -999 that cannot belong with the rest of a column.
+    """Find the numbers such as -999 that seem not to belong with the rest of a column.
 
     >>> missing_codes(pd.Series([61, 75, 48, 99, 999, -999]))
     [-999.0, 999.0]
@@ -95,7 +100,9 @@ def _typed(path: Path, cells: pd.Series, decimal: str) -> pd.Series:
         if is_apart and broken.str.fullmatch(_THOUSANDS).all():
             raise _ambiguous(path, broken.iloc[0])
         return values.reindex(cells.index)
-    is_numbers = values.nunique() > FEW_VALUES and not stray.str.contains(_LIST).any()
+    is_list = (stray.str.fullmatch(_LIST) & ~stray.str.fullmatch(_COMMA)).sum() > len(stray) / 10
+    is_stray = len(stray) <= max(_FEW_STRAYS * len(known), 1) < len(known) - len(stray)
+    is_numbers = is_stray or (values.nunique() > FEW_VALUES and not is_list)
     if is_numbers or (known.nunique() > FEW_VALUES and stray.str.fullmatch(_COMMA).all()):
         raise InputError(
             f"{path}, row {stray.index[0]}: {cells.name} is {stray.iloc[0]!r}, in a column of "

@@ -1,25 +1,32 @@
-"""Telling the columns of a user's table that name its rows, and the one that names its patients."""
+"""Telling from a column's title and spelling whether it holds ids or dates."""
 
 import re
-from collections.abc import Sequence
 
+import numpy as np
 import pandas as pd
 
 from lidc_cad.sources.cells import FEW_VALUES, as_numbers
-from lidc_cad.sources.likeness import Likeness
 
 TITLED_AS_ID = "its title is that of an id"
-MOST_BLANK = 0.1  # of a patient column
-_MOST_VISITS = 20  # on average
 
-_NUMBER = "(id|no|nr|num|number|code|name)"
+_NUMBER = "(id|no|nr|num|number|code|name|key)"
 _PATIENT = re.compile(
-    rf"(patient|subject|participant|person)s?_?{_NUMBER}?|(pat|pt|subj|nhs)_?{_NUMBER}|mrn|pid"
+    rf"(patient|subject|participant|person)s?_?{_NUMBER}?|(pat|pt|subj|nhs)_?{_NUMBER}"
+    rf"|(.*_)?(mrn|pid|patient_?id|subject_?id)|medical_record_{_NUMBER}"
 )
 _ID = re.compile(
-    r"(.*_)?(id|uid|uuid)|id_.*|name|index|accession(_.*)?|(lesion|visit|exam|scan)id"
+    r"(.*_)?(id|uid|uuid|identifier)|id_.*|name|index|accession(_.*)?|(lesion|visit|exam|scan)id"
     r"|(case|study|record|row|sample|hosp|hospital)_?(id|no|nr|num|number)"
+    r"|(study|series)instanceuid"
 )
+_LIKE_AN_ID = re.compile(
+    rf"(.*_)?{_NUMBER}|case|record|ref|initials|surname|dob|date_of_birth|birth_?date"
+)
+_DATE_TITLE = re.compile(r"(.*_)?(date|datum|fecha|dob|dt|day|timestamp)(_.*)?|.*(date|datum)")
+_DATE = (
+    r"\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}([ t].*)?|(\d{1,2}[- ])?[^\W\d]{3,9}\.?[- ](\d{1,2},? )?\d{4}"
+)
+_SERIAL_DATES = (32874, 51136)  # 1990 to 2040, as spreadsheets count days
 
 
 def is_id(title: str) -> bool:
@@ -30,53 +37,48 @@ def is_titled_as_patients(title: str) -> bool:
     return bool(_PATIENT.fullmatch(title))
 
 
-def patient_column(text: pd.DataFrame, positive: pd.Series, named: Sequence[str]) -> str | None:
-    """Go by the title, then by how alike the rows that share a value are, then by any repeating id.
+def holds_dates(cells: pd.Series) -> bool:
+    """Whether a `cleaned` column has dates: as text, as a count of days, or like 20190702."""
+    numbers = as_numbers(cells).dropna()
+    if numbers.empty:
+        return bool(cells.count() and cells.dropna().str.fullmatch(_DATE).mean() > 0.5)
+    if _DATE_TITLE.fullmatch(str(cells.name)):
+        return bool(numbers.median() > 5000)
+    is_compact = cells.dropna().str.fullmatch(r"(19|20)\d\d(0\d|1[012])[0-3]\d").all()
+    return bool(is_compact or numbers.between(*_SERIAL_DATES).all())
 
-    `text` has every column but the target. None of those `named` as features is taken.
+
+def might_be_id(cells: pd.Series) -> bool:
+    """Whether a `cleaned` column whose values repeat is laid out as ids are, whatever its title.
+
+    Only its own values count, and it is only ever a reason to ask.
     """
-    free = text.drop(columns=named)
-    counts = free.nunique()
-    for name in counts.index[counts > FEW_VALUES]:
-        if is_titled_as_patients(name):
-            return str(name)
-
-    counts = counts[counts > max(FEW_VALUES, len(text) / _MOST_VISITS)].sort_values(kind="stable")
-    coarsest_first = [name for name, count in counts.items() if count < len(text)]
-    repeating = (name for name in coarsest_first if counts[name] < text[name].count())
-    ids = [name for name in repeating if is_id(name) or _is_counter(text[name])]
-    likeness = Likeness(text, positive)
-    grouping = [name for name in coarsest_first if _groups_patients(text[name], likeness)]
-    if not grouping and not ids:
-        return None
-    # In a small table, age nearly tells the patients apart too.
-    found = max(grouping, key=lambda name: _is_serial(text[name])) if grouping else ids[-1]
-    # What was found may be a visit or a lesion, within a patient.
-    wider = (n for n in ids if text[n].groupby(text[found]).nunique().eq(1).all())
-    return str(next(wider, found))
-
-
-def _groups_patients(cells: pd.Series, likeness: Likeness) -> bool:
-    is_known = cells.notna()
-    if (as_numbers(cells) % 1 > 0).any():  # a measurement
-        return likeness.in_outcome(cells)
-    if is_known.mean() < 1 - MOST_BLANK:
-        if not (is_known.iloc[0] and cells[is_known].is_unique):
-            return likeness.in_outcome(cells)
-        cells = is_known.cumsum()  # merged cells leave a value in each block's first row only
-    return likeness.in_outcome(cells) or likeness.in_measurements(cells)
-
-
-def _is_serial(cells: pd.Series) -> bool:
-    """Text, or numbers that are long or leave few gaps."""
+    counts, title = cells.value_counts(), str(cells.name)
+    if len(counts) <= FEW_VALUES or counts.iloc[0] > counts.sum() / 5:  # categories
+        return False
+    if _LIKE_AN_ID.fullmatch(title):
+        return True
     numbers = as_numbers(cells).dropna()
-    low, high = numbers.min(), numbers.max()
-    return bool(numbers.empty or low >= 1000 or high - low < 1.2 * numbers.nunique())
+    if holds_dates(cells) and (numbers.empty or _DATE_TITLE.fullmatch(title)):
+        return False
+    if numbers.empty:
+        return bool(as_numbers(cells, allow_text=True).count() < counts.sum() / 2)
+    if (numbers % 1 != 0).any() or not 0 <= numbers.min() <= numbers.max() < np.inf:
+        return False
+    is_in_blocks = (numbers.diff() != 0).sum() == len(counts)
+    is_padded = cells.dropna().str.match(r"0\d").any()
+    return bool(is_in_blocks or is_padded or counts.nunique() == 1 or _are_labels(numbers))
 
 
-def _is_counter(cells: pd.Series) -> bool:
-    """A measurement cannot leave so few gaps and yet repeat so seldom."""
-    numbers = as_numbers(cells).dropna()
-    distinct = numbers.nunique()
-    is_dense = (numbers % 1 == 0).all() and numbers.max() - numbers.min() < 1.2 * distinct
-    return bool(distinct >= 50 and is_dense and len(numbers) < 1.2 * distinct)
+def _are_labels(numbers: pd.Series) -> bool:
+    """Whether whole numbers count from a round start, or are too long or sparse to measure."""
+    values = np.unique(numbers)
+    if values[-1] > 2**53:
+        return True
+    unit = np.gcd.reduce(np.diff(values).astype(np.int64))  # measurements may be rounded to it
+    is_round = bool(re.fullmatch(r"[01]|\d0+[01]", f"{values[0]:.0f}"))
+    is_counter = is_round and unit == 1 and len(values) > 0.9 * np.ptp(values)
+    are_apart = (
+        np.median(np.diff(values)) > 2 * unit and numbers.duplicated(keep=False).mean() > 0.7
+    )
+    return bool(is_counter or are_apart or values[0] / unit >= 10**4)

@@ -67,9 +67,13 @@ def patient_id(text: str) -> str:
 def _xls(path: Path) -> Iterator[_Grid]:
     import xlrd
 
+    def value(cell: xlrd.sheet.Cell) -> object:
+        is_date = cell.ctype == xlrd.XL_CELL_DATE  # which is stored as a count of days
+        return xlrd.xldate_as_datetime(cell.value, book.datemode) if is_date else cell.value
+
     with xlrd.open_workbook(path, logfile=io.StringIO(), ragged_rows=True) as book:
         for sheet in book.sheets():
-            yield map(sheet.row_values, range(sheet.nrows))
+            yield (map(value, row) for row in sheet.get_rows())
 
 
 def _xlsx(path: Path) -> Iterator[_Grid]:
@@ -93,16 +97,44 @@ def _delimited(path: Path) -> Iterator[_Grid]:
     if text is None or "\0" in text:
         raise ValueError("it is not text")
 
-    def rows(separator: str) -> Iterator[list[str]]:
-        return csv.reader(io.StringIO(text, newline=""), delimiter=separator)
+    lines = io.StringIO(text, newline="").readlines()
 
     # csv.Sniffer is misled by a title, and a count of cells by decimal commas. So take the
     # separator that splits most rows into equally many cells; of equals, the comma comes last.
     def evenness(separator: str) -> int:
-        widths = Counter(len(row) for row in islice(rows(separator), 200) if len(row) > 1)
-        return max(widths.values(), default=0)
+        rows = (row for row, _ in islice(_records(lines, separator), 200))
+        return max(Counter(len(row) for row in rows if len(row) > 1).values(), default=0)
 
-    yield rows(max(";\t|,", key=evenness))
+    separator = max(";\t|,", key=evenness)
+    yield (_one_row(row, span, lines, separator) for row, span in _records(lines, separator))
+
+
+def _records(lines: list[str], separator: str) -> Iterator[tuple[list[str], range]]:
+    """Yield each row and its lines. A quotation mark that nothing closes is part of its cell."""
+    done = 0
+    while done < len(lines):
+        start, rest = done, map(lines.__getitem__, range(done, len(lines)))
+        try:
+            for row in (reader := csv.reader(rest, delimiter=separator, strict=True)):
+                yield row, range(done, done := start + reader.line_num)
+        except csv.Error:
+            quote = None if lines[done].count('"') % 2 else '"'
+            row = next(csv.reader([lines[done]], delimiter=separator, quotechar=quote))
+            yield row, range(done, done := done + 1)
+
+
+def _one_row(row: list[str], span: range, lines: list[str], separator: str) -> list[str]:
+    """Refuse a quoted cell whose lines could each be a whole row."""
+    if (
+        len(span) > 1
+        and len(row) > 1
+        and all(lines[at].count(separator) >= len(row) - 1 for at in span)
+    ):
+        raise ValueError(
+            f"quotation marks join lines {span[0] + 1} to {span[-1] + 1}, which look like rows of "
+            "their own; remove the marks"
+        )
+    return row
 
 
 def _cell(value: object) -> str:

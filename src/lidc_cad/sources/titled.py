@@ -1,6 +1,8 @@
 """A user's table: the rows of a sheet under a row of titles, and the numbers in them."""
 
 import re
+import unicodedata
+from collections import Counter
 from collections.abc import Collection
 from difflib import get_close_matches
 from pathlib import Path
@@ -19,10 +21,31 @@ def plain(title: str) -> str:
     return re.sub(r"[\W_]+", "_", title.lower().replace("+", " plus ")).strip("_")
 
 
+def title_in(name: str, titles: Collection[str]) -> str:
+    """Spell a user's name for a column as `read_titled` has spelt its title."""
+    return _with_symbols(name) if _with_symbols(name) in titles else plain(name)
+
+
+def _with_symbols(title: str) -> str:
+    """Spell a title `plain`, but with its symbols as words.
+
+    >>> _with_symbols("%fPSA")
+    'percent_fpsa'
+    """
+    return plain(
+        re.sub(
+            r"[^\w\s+.,()\[\]-]",
+            lambda symbol: f" {unicodedata.name(symbol[0], '').removesuffix(' SIGN')} ",
+            title,
+        )
+    )
+
+
 def read_titled(path: Path, keys: Collection[str]) -> pd.DataFrame:
     """Give the text under the first row that has one of the `keys` as a title.
 
-    Titles are made `plain`, and the index holds the sheet's row numbers.
+    Titles are made `plain`. Those that then differ only in symbols, as fPSA and %fPSA do, keep
+    them as words. The index holds the sheet's row numbers.
     """
     if not path.is_file():
         raise InputError(f"{path} is not a file.")
@@ -31,6 +54,10 @@ def read_titled(path: Path, keys: Collection[str]) -> pd.DataFrame:
             titles = list(map(plain, cells))
             if set(titles).isdisjoint(keys):
                 continue
+            uses = Counter(filter(None, titles))
+            titles = [
+                _with_symbols(c) if uses[t] > 1 else t for c, t in zip(cells, titles, strict=True)
+            ]
             body = dict(rows[position + 1 :])
             for number, cells in body.items():
                 if any(cells[len(titles) :]):

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from lidc_cad.errors import InputError
-from lidc_cad.evaluation.cases import assemble, columns_of
+from lidc_cad.evaluation.cases import columns_of
 from lidc_cad.evaluation.protocol import split
 from lidc_cad.nodules.stacking import Geometry, Stack, stack
 from lidc_cad.ratings import shares_in
@@ -21,7 +21,7 @@ from lidc_cad.stages.collection import read_collection
 from lidc_cad.stages.patches import PatchReader
 from lidc_cad.stages.select_cohort import cohort_of, measured_in
 from lidc_cad.stages.solid_targets import by_reader
-from lidc_cad.stages.study import feature_tables
+from lidc_cad.stages.study import checked_study, feature_tables
 
 MAX_MARGIN = 512  # pixels, or slices
 
@@ -68,7 +68,7 @@ class Dataset:
         measured = measured_in(source.annotations, [flat, *solids.values()])
         cohort = cohort_of(chosen, source.scans, source.annotations, source.nodules, measured)
         tables = feature_tables(chosen, flat, solids)
-        study = assemble(cohort.nodules, cohort.annotations, tables, chosen.rating)
+        study = checked_study(chosen, cohort.nodules, cohort.annotations, tables)
 
         self.nodules = cohort.nodules.drop(columns="scored").set_index("nodule_id")
         values = pd.DataFrame(study.nodules.X, self.nodules.index, study.feature_names)

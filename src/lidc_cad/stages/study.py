@@ -6,7 +6,9 @@ import pandas as pd
 
 from lidc_cad.errors import InputError
 from lidc_cad.evaluation.cases import Study, Tables, assemble, in_region
+from lidc_cad.evaluation.leaks import gives_away
 from lidc_cad.features import OWN
+from lidc_cad.ratings import SCALES
 from lidc_cad.settings import Experiment
 from lidc_cad.sources.feature_table import read_feature_table
 from lidc_cad.stages.files import read_csv
@@ -18,7 +20,24 @@ def read_study(
     """Give the study, and the tables of features for nodules outside it. `solids` are by region."""
     by_region = {path.stem: read_csv(path) for path in solids}
     tables = feature_tables(experiment, read_csv(features), by_region)
-    return assemble(read_csv(learners), read_csv(votes), tables, experiment.rating), tables
+    return checked_study(experiment, read_csv(learners), read_csv(votes), tables), tables
+
+
+def checked_study(
+    experiment: Experiment, nodules: pd.DataFrame, votes: pd.DataFrame, tables: Tables
+) -> Study:
+    """Assemble the study, and refuse it if one of the user's own features gives the label away."""
+    study = assemble(nodules, votes, tables, experiment.rating)
+    if file := experiment.own_files.get("feature_table"):
+        own = tables[str(file)].columns
+        for cases in (study.nodules, study.annotations):
+            values = pd.DataFrame(cases.X, columns=study.feature_names)[own]
+            if leak := gives_away(values, cases.shares, SCALES[study.rating].ordered):
+                raise InputError(
+                    f"{file}: {leak[0].removeprefix(f'{OWN}_')} gives the label away, as it "
+                    f"{leak[1]} for {study.rating}. Remove it."
+                )
+    return study
 
 
 def feature_tables(

@@ -8,8 +8,9 @@ from lidc_cad.evaluation.screening import suspicious, unusable
 from lidc_cad.evaluation.tournament import BinaryCases
 from lidc_cad.settings.project import checked
 from lidc_cad.settings.tournament import TableTournament
-from lidc_cad.sources.clinical_table import read_clinical_table
-from lidc_cad.sources.ids import TITLED_AS_ID, is_id, is_titled_as_patients
+from lidc_cad.sources.clinical_table import check_no_codes, read_clinical_table
+from lidc_cad.sources.ids import TITLED_AS_ID, is_id
+from lidc_cad.sources.patients import Patients, find_patients
 from lidc_cad.sources.records import Exclusion
 from lidc_cad.stages.hold_tournament import hold_tournament
 from lidc_cad.stages.runner import log
@@ -19,18 +20,13 @@ MAX_ENCODED_COLUMNS = 1000
 
 def run(*, settings: dict[str, Any], seed: int, threads: int, out: str | Path) -> str:
     chosen = checked(TableTournament, settings)
-    cases, patient, left_out = read_cases(chosen)
+    cases, patients, left_out = read_cases(chosen)
     kinds = [
         name + " (categories)" * (at in cases.categorical)
         for at, name in enumerate(cases.values.columns[:30])
     ]
     names = ", ".join(kinds + ["..."] * (cases.values.shape[1] > 30))
-    sides = (
-        f"Rows with the same {patient} stay on one side."
-        if patient
-        else "Each row is taken as a patient of its own; if not so, name the `patient` column."
-    )
-    about = f"Features: {names}. {sides}"
+    about = f"Features: {names}. {patients.described()}"
     return hold_tournament(
         cases,
         chosen,
@@ -43,9 +39,9 @@ def run(*, settings: dict[str, Any], seed: int, threads: int, out: str | Path) -
     )
 
 
-def read_cases(chosen: TableTournament) -> tuple[BinaryCases, str | None, list[Exclusion]]:
+def read_cases(chosen: TableTournament) -> tuple[BinaryCases, Patients, list[Exclusion]]:
     """A column that the user named is used, with a warning if it would have been left out."""
-    values, positive, classes, is_guessed, patients, patient, left_out = read_clinical_table(chosen)
+    values, positive, classes, text, patient, left_out = read_clinical_table(chosen)
     kept = []
     for name, column in values.items():
         fault = unusable(column)
@@ -58,25 +54,23 @@ def read_cases(chosen: TableTournament) -> tuple[BinaryCases, str | None, list[E
             kept.append(name)
         else:
             left_out.append(Exclusion(f"column {name}", doubt))
+    path, features = chosen.own_files["table"], values[kept]
+    patients = find_patients(path, text, features, patient, named=kept if chosen.features else ())
+    if chosen.missing is None:
+        check_no_codes(path, features)
     for item, reason in left_out:
         if item.startswith("column"):
             log.warning("WARNING: %s is left out: %s", item, reason)
     if rows := sum(item.startswith("row") for item, _ in left_out):
         log.warning("WARNING: rows left out for lack of a target or patient: %d", rows)
-    if patient and not chosen.patient and not is_titled_as_patients(patient):
-        log.warning(
-            "WARNING: %s is taken as `patient`; if it is not, name the column or none", patient
-        )
-    if is_guessed:
-        log.warning("WARNING: the rarer class, %r, is taken as `positive`", classes[1])
     if not kept:
         raise InputError(
             f"{chosen.table} has no column left to use as a feature. Name the features."
         )
 
-    cases = BinaryCases(values[kept], positive, classes, patients)
+    cases = BinaryCases(features, positive, classes, patients.names)
     if len(kept) + cases.values.iloc[:, cases.categorical].nunique().sum() > MAX_ENCODED_COLUMNS:
         raise InputError(
             f"{chosen.table} is past the limit of {MAX_ENCODED_COLUMNS:,} features and categories."
         )
-    return cases, patient, left_out
+    return cases, patients, left_out

@@ -1,0 +1,152 @@
+"""Which rows of a user's table are one patient's, and so must stay on one side of a split."""
+
+from collections.abc import Collection
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+
+from lidc_cad.errors import InputError
+from lidc_cad.sources.cells import FEW_VALUES
+from lidc_cad.sources.ids import is_id, is_titled_as_patients, might_be_id
+
+NONE = "none"  # as `patient`: no column says who a row is
+_MOST_BLANK = 0.1  # of a patient column
+_ASK = "Name the column of patients with --patient (`patient` in a config), or give none."
+
+
+class Patients(NamedTuple):
+    names: np.ndarray  # each row's patient
+    columns: list[str]  # the ids that some rows share
+    copies: int  # rows joined to another by their values alone
+
+    def described(self) -> str:
+        count, by = len(set(self.names)), " or ".join(self.columns)
+        joined = [f"share their {by}"] * bool(by) + ["repeat the same measurements"] * bool(
+            self.copies
+        )
+        if not joined:
+            return "No id repeats, so each row is a patient; if not, name the `patient` column."
+        return f"Rows that {', or '.join(joined)} stay on one side, which makes {count:,} patients."
+
+
+def id_columns(text: pd.DataFrame, patient: str | None) -> list[str]:
+    """Give the columns by which rows are joined, those that name the patient first."""
+    if patient == NONE:
+        return []
+    filled = [str(name) for name in text if text[name].count()]
+    titled = list(filter(is_titled_as_patients, filled))
+    return list(dict.fromkeys([patient, *titled] if patient else [*titled, *filter(is_id, filled)]))
+
+
+def nameless_rows(path: Path, text: pd.DataFrame, patient: str | None) -> pd.Series:
+    """Mark the rows whose patient is unknown. Many of them are a reason to stop."""
+    ids = id_columns(text, patient)
+    needed = ids[:1] if patient else [name for name in ids if is_titled_as_patients(name)] or ids
+    for name in needed:
+        if (blank := text[name].isna()).mean() > _MOST_BLANK:
+            raise InputError(
+                f"{path}: {name} is empty in {blank.sum():,} rows, from row {blank.idxmax()}, as "
+                f"merged cells are. Fill it in for every row. Or else: {_ASK}"
+            )
+    return text[needed].isna().any(axis=1)
+
+
+def find_patients(
+    path: Path,
+    text: pd.DataFrame,
+    features: pd.DataFrame,
+    patient: str | None,
+    named: Collection[str],
+) -> Patients:
+    """Join the rows that share an id, or that repeat the same measurements.
+
+    `text` has every `cleaned` column but the target. `patient` is the user's setting, and the
+    columns that they `named` as features are no ids. Raises `InputError` where only they can know.
+    """
+    ids = {name: _spelt_alike(text[name]) for name in id_columns(text, patient)}
+    shared = {name: cells for name, cells in ids.items() if not cells.dropna().is_unique}
+    by_id = _joined(list(shared.values()), len(text))
+    if not patient:
+        _check_not_too_wide(path, list(shared), by_id)
+        if not any(map(is_titled_as_patients, shared)):
+            _check_no_other_id(path, text.drop(columns=[*shared, *named]), by_id)
+
+    # Beside repeating ids, one chance likeness would join two patients and so start a chain.
+    rarity = len(text) ** 2 if shared else 10 * len(text)
+    group = _joined([*shared.values(), *_repeated_values(features, rarity)], len(text))
+    own = next(iter(ids.values()), pd.Series(index=text.index, dtype=object))
+    names = (
+        own.fillna("row " + text.index.to_series().astype(str)).groupby(group).transform("first")
+    )
+    return Patients(names.to_numpy(str), list(shared), int(by_id.max() - group.max()))
+
+
+def _spelt_alike(cells: pd.Series) -> pd.Series:
+    """Drop leading zeros, so that 0007 is 7, and p007 is p7."""
+    return cells.str.replace(r"(?<![\d.])0+(?=\d)", "", regex=True)
+
+
+def _joined(keys: list[pd.Series], rows: int) -> np.ndarray:
+    """Number the groups of rows that are linked by any key. A missing key links nothing."""
+    row = pd.Series(np.arange(rows))
+    firsts = [row.groupby(key.to_numpy()).transform("first").fillna(row) for key in keys]
+    ends = np.tile(row, len(keys) + 1), np.concatenate([row, *firsts]).astype(int)
+    return connected_components(coo_array((np.ones(len(ends[0])), ends)), directed=False)[1]
+
+
+def _repeated_values(features: pd.DataFrame, rarity: float) -> list[pd.Series]:
+    """Give keys for equal rows of all features, and of the continuous ones alone.
+
+    A row gets a key only if its measurements could take more than `rarity` values together, as two
+    patients may well have the same age and weight.
+    """
+    numbers = features.select_dtypes(float)
+    measured = numbers.loc[:, numbers.nunique() > FEW_VALUES]
+    continuous = measured.loc[:, (measured % 1 > 0).any()]
+    bits = {name: np.log2(_usual_values(column)) for name, column in measured.items()}
+    keys = []
+    for compared, telling in ((features, measured), (continuous, continuous)):
+        if telling.shape[1]:
+            is_rare = telling.notna().to_numpy() @ [bits[name] for name in telling] > np.log2(
+                rarity
+            )
+            keys.append(compared.groupby(list(compared), dropna=False).ngroup().where(is_rare))
+    return keys
+
+
+def _usual_values(column: pd.Series) -> float:
+    """Give how many values fit, at the column's usual precision, into twice its middle half."""
+    known, (low, high) = column.dropna(), column.quantile([0.25, 0.75])
+    decimals = next((n for n in range(9) if (known.round(n) == known).mean() >= 0.5), 9)
+    return float(max(2 * (high - low) * 10**decimals, 1))
+
+
+def _check_not_too_wide(path: Path, columns: list[str], group: np.ndarray) -> None:
+    """An id of sites or scanners would leave too few groups to split."""
+    sizes = np.bincount(group)
+    if not all(map(is_titled_as_patients, columns)) and sizes.max() > max(len(group) / 10, 5):
+        raise InputError(
+            f"{path}: {sizes.max():,} of the {len(group):,} rows are linked by "
+            f"{' or '.join(columns)}, which is too many for one patient. {_ASK}"
+        )
+
+
+def _check_no_other_id(path: Path, text: pd.DataFrame, group: np.ndarray) -> None:
+    groups = pd.Series(group, text.index)
+    for name, cells in text.items():
+        known = cells.dropna()
+        # Merged cells leave a value in the first row of each block only.
+        is_merged = cells.notna().iloc[0] and known.is_unique and cells.isna().mean() > _MOST_BLANK
+        if is_merged and might_be_id(cells.ffill()):
+            fault = "is filled in as merged cells are"
+        elif (
+            not known.is_unique and might_be_id(cells) and groups.groupby(cells).nunique().max() > 1
+        ):
+            fault = f"repeats values such as {known[known.duplicated()].iloc[0]!r}"
+        else:
+            continue
+        raise InputError(f"{path}: {name} {fault}, and might say who the patient is. {_ASK}")
