@@ -134,7 +134,14 @@ def test_the_positive_class_is_told_by_its_name_and_units_are_dropped(tmp_path, 
 
 @pytest.mark.parametrize(
     "classes",
-    [("granuloma", "non-small cell"), ("no-reflow", "other"), ("1", "2"), ("1", "3"), ("b", "m")],
+    [
+        ("granuloma", "non-small cell"),
+        ("no-reflow", "other"),
+        ("1", "2"),
+        ("1", "3"),
+        ("benign", "no lesion"),
+        ("b", "m"),
+    ],
 )
 def test_any_other_positive_class_is_asked_for(tmp_path, classes):
     path = saved(tmp_path, clinic().assign(Cancer=np.resize(classes, 90)))
@@ -178,6 +185,12 @@ def test_only_the_features_count_towards_the_limit_on_columns(tmp_path):
     assert list(read(path, features=["g1", "g7", "psa"])[0].values) == ["g1", "g7", "psa"]
     with pytest.raises(InputError, match="name the features"):
         read(path)
+
+
+def test_the_codes_of_all_columns_are_asked_about_at_once(tmp_path):
+    frame = clinic().assign(age=[999, *np.resize(range(45, 85), 89)]).fillna(-99)
+    with pytest.raises(InputError, match=r"psa holds -99; age holds 999.*--missing -99 999"):
+        read(saved(tmp_path, frame))
 
 
 def test_a_typeset_minus_sign_is_a_minus(tmp_path):

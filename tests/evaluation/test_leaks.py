@@ -19,6 +19,13 @@ DISGUISES = {
     "falling function": lambda ratings: 1000 * np.exp(-3 * ratings.mean()),
     "median": lambda ratings: ratings.median(),
     "binary": lambda ratings: ratings.median() > 3,
+    "three classes, out of order": lambda ratings: np.sign(ratings.median() - 3).map(
+        {-1: 0, 1: 1, 0: 2}
+    ),
+    "noisy class": lambda ratings: (
+        (ratings.median() > 3) + np.random.default_rng(0).normal(0, 0.02, ratings.ngroups)
+    ),
+    "sum": lambda ratings: ratings.sum(),
     "highest": lambda ratings: ratings.max(),
     "spread": lambda ratings: ratings.std(ddof=0),
     "one reader": lambda ratings: ratings.first(),
@@ -34,7 +41,9 @@ def test_the_label_is_found_in_any_disguise(annotations, disguise, nodules):
     column = DISGUISES[disguise](ratings).astype(float).head(nodules)
     table = pd.DataFrame({"honest": np.arange(nodules) % 7, "f17": column})
     shares = distributions(annotations, "malignancy").loc[column.index].to_numpy()
-    assert gives_away(table, shares, ordered=True)[0] == "f17"
+    assert (
+        gives_away(table, shares, ratings.size().head(nodules).to_numpy(), ordered=True)[0] == "f17"
+    )
 
 
 @pytest.mark.parametrize("rating", SCALES)
@@ -44,7 +53,9 @@ def test_no_image_feature_is_taken_for_a_label(annotations, rating):
     shares = distributions(annotations, rating).reindex(features.index).dropna()
     for nodules in (3, 12, 30, 100, len(shares)):
         rows = shares.sample(nodules, random_state=0)
-        assert gives_away(features.loc[rows.index], rows.to_numpy(), SCALES[rating].ordered) is None
+        readers = annotations.query("votes").groupby("nodule_id").size()[rows.index].to_numpy()
+        given = features.loc[rows.index], rows.to_numpy(), readers
+        assert gives_away(*given, SCALES[rating].ordered) is None
 
 
 @pytest.mark.parametrize("key", ["nodule_id", "annotation_id"])

@@ -12,6 +12,7 @@ from lidc_cad.models import StackedClassifier
 from lidc_cad.prediction.edges import offset_weights
 from lidc_cad.prediction.model_file import load_model
 from lidc_cad.prediction.nodules import Nodule
+from lidc_cad.prediction.outline_check import is_dab
 from lidc_cad.prediction.report import model_inputs, predict_nodules
 from tests import scans
 from tests.manual import text
@@ -89,6 +90,8 @@ def test_in_a_flat_image_the_mask_stays():
 @pytest.mark.slow
 def test_the_out_of_fold_scores_in_the_manual(lidc_tree):
     data, drawn, tight = drawn_and_tight(lidc_tree, every=1)
+    for each in (*drawn, *tight):
+        assert not is_dab(each.hu[each.largest_slice], each.mask[each.largest_slice])
     X, y, folds = data.features.to_numpy(), data.labels.to_numpy(), data.folds["fold"].to_numpy()
     given = [
         inputs(each, placed)[data.features.columns].to_numpy()

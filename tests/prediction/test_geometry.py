@@ -71,8 +71,8 @@ def test_a_turned_or_leaning_nifti_equals_its_dicom(tmp_path, oblique):
     assert_same(rows, predict(tmp_path / "ct", mask))
 
 
-@pytest.mark.parametrize("lost", [[6], [3], [5, 6], [5, 7]])
-def test_a_slice_missing_in_or_beside_the_nodule_is_named(tmp_path, slices, lost):
+@pytest.mark.parametrize("lost", [[6], [4], [5, 6], [5, 7]])
+def test_a_slice_missing_in_the_nodule_is_named(tmp_path, slices, lost):
     for index in lost:
         (tmp_path / f"ct/{index + 1:02}.dcm").unlink()
     kept = np.delete(np.arange(len(slices)), lost)
@@ -84,11 +84,12 @@ def test_a_slice_missing_in_or_beside_the_nodule_is_named(tmp_path, slices, lost
             predict(tmp_path / "ct", mask)
 
 
-def test_a_slice_missing_elsewhere_changes_nothing(tmp_path, slices, expected):
-    (tmp_path / "ct/12.dcm").unlink()
-    assert_same(
-        predict(tmp_path / "ct", scans.nifti(tmp_path / "a.nii", PLAIN.ball, PLAIN)), expected
-    )
+@pytest.mark.parametrize("lost", [[12], [3], [2, 3, 10, 11]])
+def test_slices_missing_beside_it_change_nothing(tmp_path, slices, expected, lost):
+    for number in lost:
+        (tmp_path / f"ct/{number:02}.dcm").unlink()
+    mask = scans.nifti(tmp_path / "a.nii", PLAIN.ball, PLAIN)
+    assert_same(predict(tmp_path / "ct", mask), expected)
 
 
 def background_of_five(path, slices):
@@ -109,6 +110,9 @@ MASKS = {
     ),
     "label map with a background of 5": background_of_five,
     "RTSTRUCT": lambda path, _: scans.rtstruct(path, {"GTV": scans.circles(PLAIN), "unused": []}),
+    "RTSTRUCT with each contour twice": lambda path, _: scans.rtstruct(
+        path, {"GTV": scans.circles(PLAIN) * 2}
+    ),
     "NIfTI-2": lambda path, _: scans.nifti(
         path.with_suffix(".nii"), PLAIN.ball, PLAIN, nibabel.Nifti2Image
     ),
@@ -203,7 +207,10 @@ def marked(*places):
         (marked(np.s_[3:9, 32, 32]), "a point or a line"),
         (marked((6, np.arange(26, 38), np.arange(26, 38))), "a point or a line"),
         (marked(np.s_[6, 32, 24:40], np.s_[6, 24:40, 32]), "a line"),
-        (marked(np.s_[6, 31:34, 22:42]), "a line"),
+        (marked(np.s_[6, 31:34, 25:39]), "a line"),
+        (marked(np.s_[5:8, 31:34, 31:34]), "a dab within"),
+        (PLAIN.distances < 2.2, "a dab within"),
+        (PLAIN.ball & ~marked(np.s_[4:8]), "skips the slices"),
         (PLAIN.ball & ~ndimage.binary_erosion(PLAIN.ball, np.ones((1, 3, 3))), "hollow"),
         (PLAIN.ball | marked(np.s_[1:3, 2:7, 2:7]), r"pieces 2\d mm apart"),
     ],

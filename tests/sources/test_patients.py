@@ -30,7 +30,10 @@ def assert_groups_are_the_patients(tmp_path, frame, **settings):
 
 
 @pytest.mark.parametrize("each", [2, 20])
-@pytest.mark.parametrize("title", ["case_id", "MRN", "Patient", "Hospital No", "SubjID", "ID"])
+@pytest.mark.parametrize(
+    "title",
+    ["case_id", "MRN", "Patient", "Hospital No", "SubjID", "ID", "Patient ID (anon)", "PatientUID"],
+)
 @pytest.mark.parametrize("settings", [{}, {"features": ["f0", "age"]}])
 def test_rows_that_share_any_id_stay_together_beside_a_serial_number(
     tmp_path, title, each, settings
@@ -112,12 +115,35 @@ def test_a_repeating_column_that_might_be_an_id_is_asked_about(tmp_path, title, 
     assert len(set(read(saved(tmp_path, frame), patient="None")[0].patients)) == len(frame)
 
 
-def test_an_id_of_sites_is_asked_about(tmp_path):
+@pytest.mark.parametrize("title", ["DonorID", "UHID", "Subj", "Pseudonym", "Code"])
+def test_a_title_that_might_be_an_ids_is_asked_about(tmp_path, title):
+    frame = visits(100)
+    with pytest.raises(InputError, match="might say who the patient is"):
+        read(saved(tmp_path, frame.assign(**{title: 107 + frame.index * 8 // 5})))
+
+
+def test_an_id_of_sites_is_asked_about_unless_the_patients_is_plain(tmp_path):
     frame = visits()
-    frame = frame.assign(patient_id=frame.index, site_id=frame.index % 4)
+    frame = frame.assign(case_id=frame.index, site_id=frame.index % 4)
     with pytest.raises(InputError, match=r"site_id, which is too many for one patient.*--patient"):
         read(saved(tmp_path, frame))
-    assert_groups_are_the_patients(tmp_path, frame, patient="patient_id")
+    assert_groups_are_the_patients(tmp_path, frame, patient="case_id")
+    assert_groups_are_the_patients(tmp_path, frame.rename(columns={"case_id": "patient_id"}))
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_rows_that_repeat_some_measurements_stay_together(tmp_path, seed):
+    rng, who = np.random.default_rng(seed), visits(100, seed=seed).index
+    frame = pd.DataFrame(rng.normal(size=(100, 6)).round(3)[who], who).add_prefix("f")
+    frame = frame.mask(rng.integers(0, 12, (len(who), 1)) == np.arange(6))
+    frame = frame.assign(lesion_mm=rng.uniform(3, 30, len(who)).round(1), cancer=who % 2)
+    assert_groups_are_the_patients(tmp_path, frame)
+
+
+def test_a_second_id_may_be_empty(tmp_path):
+    frame = visits(200, 1)
+    biopsies = np.where(np.random.default_rng(1).random(200) < 0.07, "", frame.index + 900)
+    assert_groups_are_the_patients(tmp_path, frame.assign(id=frame.index, biopsy_id=biopsies))
 
 
 @pytest.mark.parametrize("title", ["Kürzel", "case_id"])

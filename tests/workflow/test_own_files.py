@@ -1,14 +1,16 @@
 """No command replaces or deletes a file that lidc-cad did not write."""
 
+import os
 import shutil
+import time
 
 import pandas as pd
 import pytest
 
 from lidc_cad.cli import main
 from lidc_cad.errors import InputError
+from lidc_cad.sources.atomic import remove_partial_files, write_bytes
 from lidc_cad.sources.ledger import RECORDS, Ledger
-from lidc_cad.stages.earlier_outputs import take_up_run
 from tests import scans
 from tests.running import quick_config, snakemake
 from tests.test_tournament import clinic, saved
@@ -32,24 +34,25 @@ def test_the_ledger_knows_our_files_from_edited_and_other_ones(tmp_path):
     ledger, paths = Ledger(tmp_path), [tmp_path / name for name in ("kept", "edited", "unwritten")]
     with ledger.writing(paths):
         for path in paths[:2]:
-            path.write_text("ours")
+            write_bytes(b"ours", path)
     plant(tmp_path, "edited", "unwritten")
     (tmp_path / "link").symlink_to("nowhere")
     for path in (*paths[1:], tmp_path / "link", tmp_path / RECORDS):
         with pytest.raises(InputError, match=f"did not write.*{path.name}"):
-            ledger.reserve([paths[0], path])
+            ledger.claim([paths[0], path])
     ledger.remove(paths)
     assert not paths[0].exists()
     assert are_whole(paths[1:])
 
 
-def test_what_a_killed_command_wrote_is_ours(tmp_path):
-    Ledger(tmp_path).reserve([tmp_path / "a.csv"])
-    written, partial, *others = plant(
-        tmp_path, "a.csv", ".partial-12-a.csv", ".partial-12-b.csv", ".partial-notes"
-    )
-    Ledger(tmp_path).remove_partial_files([written])
-    assert Ledger(tmp_path).is_ours(written)
+def test_after_a_kill_only_what_was_written_is_ours(tmp_path):
+    ledger, paths = Ledger(tmp_path), [tmp_path / "deep/a.csv", tmp_path / "deep/late.csv"]
+    ledger.claim(paths)
+    write_bytes(b"ours", paths[0])
+    names = ".partial-12-a.csv", "late.csv", ".partial-12-b.csv", ".partial-notes"
+    partial, *others = plant(tmp_path / "deep", *names)
+    remove_partial_files(ledger, paths)
+    assert list(map(ledger.is_ours, paths)) == [True, False]
     assert not partial.exists()
     assert are_whole(others)
 
@@ -94,14 +97,14 @@ def test_a_results_folder_without_a_ledger_is_taken_up(bundled_run, tmp_path):
     )
     written = [p for p in results.rglob("[!.]*") if p.is_file() and ".work" not in p.parts]
     own = plant(results, "paper/models/epoch90.pt", "mine/cohort.csv", "mine/provenance.json")
+    own += plant(results, "paper/tables/leaderboard.csv", "data/slices.csv")
     own.append(shutil.copy(results / "paper/models/bdt.npz", results / "paper/models/kept.npz"))
-    take_up_run(ledger := Ledger(results))
-    assert len(written) > 100
-    assert [path for path in written + own if not ledger.is_ours(path)] == own
-
-    shutil.rmtree(results / RECORDS)
+    for path in own:
+        os.utime(path, (0, 0))
+    os.utime(edited := results / "paper/rules.txt", (time.time() + 3600,) * 2)
     snakemake(tmp_path, quick_config(), "results/data/nodules.csv", "--force")
-    assert ledger.is_ours(results / "report.html")
+    assert len(written) > 100
+    assert [path for path in written + own if not Ledger(results).is_ours(path)] == [edited, *own]
 
 
 @pytest.fixture

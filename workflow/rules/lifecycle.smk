@@ -6,6 +6,8 @@ import uuid
 
 from filelock import FileLock, Timeout
 
+from lidc_cad.settings import Experiment
+from lidc_cad.sources.atomic import remove_partial_files
 from lidc_cad.sources.ledger import Ledger
 from lidc_cad.stages.earlier_outputs import take_up_run
 
@@ -13,7 +15,6 @@ STARTED = time.time()
 # The system frees this lock when the process ends, so unlike Snakemake's it survives no crash.
 LOCK = FileLock(f"{WORK}/lock", blocking=False)
 LEDGER = Ledger(Path(RESULTS))
-RESERVED = set()
 DISPOSABLE = (".snakemake_timestamp", ".DS_Store")
 
 
@@ -44,19 +45,25 @@ def planned_files():
     return planned
 
 
-def reserve_outputs():
+def unwritten(name, settings):
+    """Give the outputs that an earlier run with these settings did not write in this folder."""
+    if "experiment" not in settings:
+        return [Path(DATA, "slices.csv")] * (settings.get("images") == "bundled")
+    paths = reports(name, applying=False, chosen=Experiment(**settings["experiment"]))
+    return list(map(Path, paths))
+
+
+def claim_outputs():
     """Stop before any job starts if it would replace an input, or a file that is not ours."""
-    take_up_run(LEDGER)
+    take_up_run(LEDGER, unwritten)
     planned = planned_files()
     for key, given in SETTINGS.input_paths.items():
         for path in (p for p in planned if p.resolve().is_relative_to(given.resolve())):
             raise InputError(
                 f"{key}: the run would write {path}, over or inside this input. Move the input, or change `results`."
             )
-    LEDGER.remove_partial_files(planned)  # which are then no longer in a folder of models
-    outputs = {p for p in planned_files() if not p.is_relative_to(WORK) and p.name not in DISPOSABLE}
-    LEDGER.reserve(outputs)
-    RESERVED.update(outputs)
+    remove_partial_files(LEDGER, planned)
+    LEDGER.claim([p for p in planned if not p.is_relative_to(WORK) and p.name not in DISPOSABLE])
 
 
 def begin():
@@ -65,7 +72,7 @@ def begin():
     except Timeout:
         sys.exit(f"lidc-cad: ERROR: another run is writing to {RESULTS}. Wait for it to end.")
     try:
-        reserve_outputs()
+        claim_outputs()
     except (InputError, OSError) as error:
         sys.exit(f"lidc-cad: ERROR: {error}")
     images = f"measured on {SETTINGS.images}" if HAS_IMAGES else "bundled (no images are read)"
@@ -76,10 +83,9 @@ def begin():
         logger.info("No audit: it needs `paper` to predict malignancy with tdt and bdt.")
 
 
-def end(level):
-    """Record what was written, and repeat the warnings or errors that have scrolled away."""
-    LEDGER.record(RESERVED)
-    for path in sorted(p for p in RESERVED if p.suffix == ".log" and p.exists()):
+def repeat_messages(level):
+    """End the output with the stages' warnings or errors, which would have scrolled away."""
+    for path in filter(LEDGER.is_ours, sorted(Path(LOGS).rglob("*.log"))):
         if path.stat().st_mtime >= STARTED:
             for line in path.read_text(encoding="utf-8", errors="replace").splitlines():
                 if f": {level}: " in line:

@@ -81,9 +81,9 @@ def protocol_threads(wildcards):
     return max(cores // 2, 1) if is_audited(wildcards.experiment) else ALL_CORES
 
 
-def reports(name, applying=True):
+def reports(name, applying=True, chosen=None):
     """Give an experiment's results but its record; or else those that other settings would give."""
-    chosen = SETTINGS.experiments[name]
+    chosen = chosen or SETTINGS.experiments[name]
     applies = {
         "select_cohort": True,
         "evaluate": True,
@@ -98,7 +98,7 @@ def reports(name, applying=True):
         "report_learning_curve": "learning_curve" in chosen.reports,
         "report_agreement": "agreement" in chosen.reports,
         "report_stability": "stability" in chosen.reports or any(m.filters_features for m in chosen.models),
-        "audit": is_audited(name),
+        "audit": name == "paper" and chosen.is_auditable,
     }
     outputs = (getattr(rules, each).output for each in applies if applies[each] == applying)
     return [str(path).replace("{experiment}", name) for output in outputs for path in output]

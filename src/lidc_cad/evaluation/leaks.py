@@ -3,72 +3,53 @@
 import numpy as np
 import pandas as pd
 
-from lidc_cad.nodules.labels import mean_rating, median_rating, modal_rating
+from lidc_cad.nodules.labels import mean_rating
 
-# Of the image features, none has more than 0.87 with any summary of a rating, and the best model's
-# held-out predictions have under 0.8 with the mean malignancy.
-_WITH_THE_MEAN, _WITH_ANY_SUMMARY = 0.85, 0.95
-_FEWEST = 5  # cases that must differ from the commonest value, for a match to be no accident
+# The best model's held-out predictions have a correlation under 0.8 with the mean malignancy, and
+# no image feature follows from any label more closely than 0.9.
+_WITH_THE_MEAN, _FROM_THE_LABEL = 0.85, 0.95
+_FEWEST = 30  # cases, for a match to be no accident
 
 
-def gives_away(values: pd.DataFrame, shares: np.ndarray, ordered: bool) -> tuple[str, str] | None:
-    """Give a column that restates the cases' (n, k) labels, and how. Give None if none does."""
-    values, summaries = _varied(values), _varied(_summaries(shares))
-    if values.empty or summaries.empty:
+def gives_away(
+    values: pd.DataFrame, shares: np.ndarray, readers: np.ndarray, ordered: bool
+) -> tuple[str, str] | None:
+    """Give a column that restates the cases' labels, and how it does. Give None if none does.
+
+    `shares` is (cases, ratings), and `readers` has each case's number of votes.
+    """
+    if len(values) < _FEWEST:
         return None
-    limits = np.where(ordered & (summaries.columns == "mean"), _WITH_THE_MEAN, _WITH_ANY_SUMMARY)
+    votes = np.rint(shares * readers[:, None])
+    panel = pd.Series(np.unique(votes, axis=0, return_inverse=True)[1].ravel(), values.index)
+    is_shared = panel.duplicated(keep=False)  # a panel that occurs once would explain anything
+    mean = pd.Series(mean_rating(shares), values.index)
     # Ranks catch any rising or falling function; the values themselves, a noisy copy of a class.
-    found = np.maximum(
-        _correlations(values, summaries), _correlations(values.rank(), summaries.rank())
-    )
-    least = np.tanh(np.arctanh(found.clip(max=1 - 1e-9)) - 3 / np.sqrt(len(values) - 3))
-    column, summary = np.unravel_index((least - limits).argmax(), least.shape)
-    if least[column, summary] > limits[summary]:
-        how = f"has a correlation of {found[column, summary]:.2f} with the readers'"
-        return values.columns[column], f"{how} {summaries.columns[summary]}"
-    for name, cells in values.items():
-        if cells.nunique() <= shares.shape[1] and _is_a_vote(cells, shares):
-            return str(name), "always holds a rating that one of the readers gave"
+    for table, truth in ((values, mean), (values.rank(), mean.rank())):
+        if is_shared.sum() - panel[is_shared].nunique() >= _FEWEST:
+            explained = _explained(table[is_shared], panel[is_shared])
+            for name in _surely_above(explained, _FROM_THE_LABEL, is_shared.sum()):
+                return name, "follows from the readers' votes"
+        with np.errstate(all="ignore"):  # a constant has no correlation
+            correlations = table.corrwith(truth).abs()
+        for name in _surely_above(correlations * ordered, _WITH_THE_MEAN, len(table)):
+            return name, f"has a correlation of {correlations[name]:.2f} with the mean rating"
+    for name in values.columns[values.nunique() <= shares.shape[1]]:
+        always_given = pd.DataFrame(shares > 0).groupby(values[name].to_numpy()).all()
+        if always_given.any(axis=1).all() and not always_given.all().any():
+            return name, "always stands for a rating that one of the readers gave"
     return None
 
 
-def _summaries(shares: np.ndarray) -> pd.DataFrame:
-    ratings, is_given = np.arange(1, shares.shape[1] + 1), shares > 0
-    centres = {
-        "mean": mean_rating(shares),
-        "median": median_rating(shares),
-        "mode": modal_rating(shares),
-    }
-    summaries = {
-        **centres,
-        "lowest rating": is_given.argmax(axis=1),
-        "highest rating": -is_given[:, ::-1].argmax(axis=1),
-        "spread": np.sqrt((shares * (ratings - centres["mean"][:, None]) ** 2).sum(axis=1)),
-    }
-    for rating in ratings:
-        summaries[f"share of {rating}s"] = shares[:, rating - 1]
-        summaries[f"share up to {rating}"] = shares[:, :rating].sum(axis=1)
-        for name, centre in centres.items():
-            for cut in (rating, rating + 0.01, rating + 0.5):
-                summaries[f"{name} being at least {cut:g}"] = centre.round(6) >= cut
-    return pd.DataFrame(summaries, dtype=float).round(9)
+def _explained(table: pd.DataFrame, groups: pd.Series) -> pd.Series:
+    """Give each column's correlation ratio, which is 1 if it is constant within each group."""
+    residuals = table - table.groupby(groups).transform("mean")
+    within = (residuals**2).sum() / (len(table) - groups.nunique())
+    is_varied = (table != table.median()).sum() >= 5
+    return np.sqrt((1 - within / table.var()).clip(lower=0)).where(is_varied)
 
 
-def _varied(table: pd.DataFrame) -> pd.DataFrame:
-    commonest = np.array(
-        [np.unique(each, return_counts=True)[1].max() for each in table.to_numpy().T]
-    )
-    return table.loc[:, len(table) - commonest >= _FEWEST]
-
-
-def _correlations(first: pd.DataFrame, second: pd.DataFrame) -> np.ndarray:
-    one, other = (((t - t.mean()) / t.std(ddof=0)).to_numpy() for t in (first, second))
-    return np.nan_to_num(np.abs(one.T @ other) / len(one))
-
-
-def _is_a_vote(cells: pd.Series, shares: np.ndarray) -> bool:
-    """Whether each value stands for a rating of its own, which all of its cases were given."""
-    always_given = pd.DataFrame(shares > 0).groupby(cells.to_numpy()).all()
-    return bool(
-        always_given.any(axis=1).all() and not always_given.all().any() and len(cells) >= 30
-    )
+def _surely_above(correlations: pd.Series, limit: float, cases: int) -> list[str]:
+    """Name those that pass the limit by three standard errors."""
+    least = np.tanh(np.arctanh(correlations.clip(upper=1 - 1e-9)) - 3 / np.sqrt(cases - 3))
+    return list(least.index[least > limit])

@@ -17,8 +17,9 @@ def unusable(column: pd.Series) -> str | None:
     if not _is_number(column) and column.nunique() > min(
         MOST_CATEGORIES, max(column.count() / 4, 2)
     ):
+        example = column[pd.to_numeric(column, errors="coerce").isna()].dropna().iloc[0]
         return (
-            f"it has {column.nunique():,} different values such as {column.dropna().iloc[0]!r}, "
+            f"it has {column.nunique():,} different values such as {example!r}, "
             "which are not numbers, and too many for categories"
         )
     return None

@@ -45,8 +45,14 @@ class Image(NamedTuple):
 
     @property
     def widths(self) -> np.ndarray:
-        """The thickness that each slice stands for: halfway to the slices on either side."""
-        return np.gradient(self.heights)
+        """The thickness that each slice stands for: half the way to its neighbour on either side.
+
+        Where a neighbour is missing, the other counts twice.
+        """
+        gaps = np.diff(self.heights)
+        gaps[list(self.missing_after)] = np.nan
+        sides = np.ma.masked_invalid([[np.nan, *gaps], [*gaps, np.nan]])
+        return sides.mean(axis=0).filled(np.nanmedian(gaps))
 
     @property
     def pixel_spacing(self) -> np.ndarray:
@@ -69,6 +75,8 @@ class Image(NamedTuple):
         for index in np.unique(nearest):
             inverse, here = np.linalg.inv(self.affine(index)), nearest == index
             located[here] = points[here] @ inverse[:3, :3].T + inverse[:3, 3] + (index, 0, 0)
+        # However far from its nearest slice a point is, it must not pass for one on the next.
+        located[:, 0] = located[:, 0].clip(nearest - 0.5, nearest + 0.5)
         return located
 
 

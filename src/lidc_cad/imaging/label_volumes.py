@@ -14,7 +14,7 @@ _ROUNDING = 0.02  # NIfTI writers may rescale whole numbers, and lose a little
 def read_label_volume(path: Path, choice: Choice) -> Masks:
     """A region's label is its value or, if two layers use one value, its place in the file."""
     volume = read_volume(path)
-    marked = [_marked(path, layer) for layer in volume.layers]
+    marked = [_marked(path, layer, choice) for layer in volume.layers]
     regions = [(at, int(v)) for at, (_, values) in enumerate(marked) for v in np.unique(values)]
     labels = [value for _, value in regions]
     if len(set(labels)) < len(labels):
@@ -33,14 +33,18 @@ def read_label_volume(path: Path, choice: Choice) -> Masks:
     return Masks(segments, qform_shift=volume.qform_shift)
 
 
-def _marked(path: Path, layer: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _marked(path: Path, layer: np.ndarray, choice: Choice) -> tuple[np.ndarray, np.ndarray]:
     """Give the flat index of each marked voxel, and its value as a whole number."""
-    nothing = _ROUNDING * min(np.nanmax(layer), 1)
-    if np.nanmin(layer) < -abs(nothing):
+    layer = np.nan_to_num(layer, posinf=-1) if layer.dtype.kind == "f" else layer
+    nothing = _ROUNDING * min(layer.max(), 1)
+    if layer.min() < -abs(nothing):
         raise InputError(
-            f"{path} holds {np.nanmin(layer):g}. It must be a mask, given after the image."
+            f"{path} holds negative or infinite values. It must be a mask, given after the image."
         )
-    places = np.flatnonzero(layer > nothing)
+    is_marked = layer > nothing
+    if not choice.labels:
+        check_voxel_count(path, int(np.count_nonzero(is_marked)))
+    places = np.flatnonzero(is_marked)
     values = layer.flat[places].astype(np.float32)
     labels = np.rint(values)
     odd = values[~(np.abs(values - labels) < _ROUNDING) | (labels == 0)]

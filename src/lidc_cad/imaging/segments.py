@@ -29,17 +29,17 @@ class Segment:
 
     def voxels(self, image: Image) -> np.ndarray:
         """Give the (n, 3) slices, rows and columns that it covers, or refuse the image."""
-        located = image.locate(self.points)
-        self._check_whole(image, located[:, 0])
-        return self._covered(image, located)
+        self._check_whole(image)
+        return self._covered(image, image.locate(self.points))
 
     def _covered(self, image: Image, located: np.ndarray) -> np.ndarray:
         raise NotImplementedError
 
-    def _check_whole(self, image: Image, slices: np.ndarray) -> None:
-        """A slice that is lost right beside the region may have held part of it too."""
+    def _check_whole(self, image: Image) -> None:
+        own, heights = self.points @ image.normal, image.heights
+        lowest, highest = own.min() + POSITION_TOLERANCE, own.max() - POSITION_TOLERANCE
         for index in image.missing_after:
-            if slices.min() - 1 - _OFF_GRID <= index <= slices.max() + _OFF_GRID:
+            if lowest < heights[index + 1] and highest > heights[index]:
                 low, high = image.origins[index : index + 2, 2]
                 raise InputError(
                     f"{self} needs a slice that is missing or unreadable, at z = "
@@ -61,8 +61,9 @@ class VoxelSegment(Segment):
 
     def _covered(self, image: Image, located: np.ndarray) -> np.ndarray:
         voxels = np.rint(located).astype(int)
-        slice_steps = np.linalg.norm(np.gradient(image.origins, axis=0), axis=1)
-        slice_step = np.median(slice_steps.take(voxels[:, 0], mode="clip"))
+        stacked = image.origins[-1] - image.origins[0]  # leans away from the normal under a tilt
+        slant = np.linalg.norm(stacked) / (stacked @ image.normal)
+        slice_step = slant * np.median(image.widths.take(voxels[:, 0], mode="clip"))
         found = np.sort(self.voxel_size)
         expected = np.sort([*image.pixel_spacing, slice_step][: len(found)])
         if not np.allclose(found, expected, rtol=0.01, atol=POSITION_TOLERANCE):
@@ -88,14 +89,15 @@ class ContourSegment(Segment):
         size = np.array([len(image.origins), *image.shape])
         if (located < -1).any() or (located > size).any():
             raise self._misfit("lies outside it")
-        filled = []
+        filled = {}  # by its pixels, so that a contour given twice counts once
         for contour in np.split(located, self.ends[:-1]):
             index = round(contour[:, 0].mean())
-            if np.abs(contour[:, 0] - index).max() > _OFF_GRID or not 0 <= index < size[0]:
+            if np.abs(contour[:, 0] - index).max() > _OFF_GRID:
                 raise self._misfit("has a contour that lies on none of its slices")
             rows, columns = polygon(contour[:, 1], contour[:, 2], image.shape)
-            filled.append(np.ravel_multi_index((np.full(len(rows), index), rows, columns), size))
-        flat, counts = np.unique(np.concatenate(filled), return_counts=True)
+            pixels = np.ravel_multi_index((np.full(len(rows), index), rows, columns), size)
+            filled[pixels.tobytes()] = pixels
+        flat, counts = np.unique(np.concatenate(list(filled.values())), return_counts=True)
         if not (is_inside := counts % 2 == 1).any():  # a contour within another is a hole
             raise InputError(f"{self} encloses no pixel, so it is not an outline.")
         return np.transpose(np.unravel_index(flat[is_inside], size))

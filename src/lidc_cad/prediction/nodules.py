@@ -12,7 +12,7 @@ from lidc_cad.imaging.image import Image
 from lidc_cad.imaging.segments import Masks, Segment
 from lidc_cad.nodules.window import window
 from lidc_cad.prediction.edges import OFFSETS, moved
-from lidc_cad.prediction.outline_check import outline_fault
+from lidc_cad.prediction.outline_check import is_dab, outline_fault
 
 MAX_EXTENT = 150  # mm; LIDC's longest nodule has 68
 _LUNG = (-950, -500)  # HU; above the values that scanners pad with
@@ -75,7 +75,7 @@ def _nodule(image: Image, segment: Segment) -> Nodule:
     # Where gaps are uneven, this mean gives the volume that each slice's own width would.
     spacing = round(float(image.widths[voxels[:, 0]].mean()), 4), *image.pixel_spacing.tolist()
     if fault := outline_fault(mask, spacing):
-        raise InputError(f"{segment} is not the outline of one nodule: {fault}.")
+        raise _no_outline(segment, fault)
     slices = [image.read(index) for index in range(first, last + 1)]
     if np.mean([(_LUNG[0] < each) & (each < _LUNG[1]) for each in slices]) < 0.005:
         raise InputError(
@@ -86,7 +86,17 @@ def _nodule(image: Image, segment: Segment) -> Nodule:
         window(pixels, tuple(corner - slide), mask.shape[1:], np.nan)
         for pixels, slide in zip(slices, slides, strict=True)
     ]
-    return _supine(Nodule(segment.label, segment.name, np.array(hu), mask, spacing), image.steps)
+    nodule = Nodule(segment.label, segment.name, np.array(hu), mask, spacing)
+    if is_dab(nodule.hu[nodule.largest_slice], mask[nodule.largest_slice]):
+        raise _no_outline(segment, "it is a dab within something larger. Outline the whole nodule")
+    return _supine(nodule, image.steps)
+
+
+def _no_outline(segment: Segment, fault: str) -> InputError:
+    return InputError(
+        f"{segment} is not the outline of one nodule: {fault}. To leave it out, pick the other "
+        "labels with --label."
+    )
 
 
 def _supine(nodule: Nodule, steps: np.ndarray) -> Nodule:

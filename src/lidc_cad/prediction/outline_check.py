@@ -6,11 +6,14 @@ Every outline that LIDC's readers drew passes.
 import numpy as np
 from scipy import ndimage
 
+from lidc_cad.features.density import TISSUES
 from lidc_cad.features.geometry import ellipse
 
-_MOST_ELONGATION = 5  # LIDC's most is 4.2
+_MOST_ELONGATION = 4.5  # LIDC's most is 4.2
 _LEAST_FILLED = 0.7  # LIDC's most hollow cavity leaves 0.76
 _WIDEST_GAP = 15  # mm between pieces; LIDC's widest is 12.6
+_MOST_SKIPPED = 3  # slices
+_WIDEST_DAB = 7  # pixels
 
 
 def outline_fault(mask: np.ndarray, spacing: tuple[float, ...]) -> str | None:
@@ -30,9 +33,22 @@ def outline_fault(mask: np.ndarray, spacing: tuple[float, ...]) -> str | None:
     if is_strokes or length > _MOST_ELONGATION * width:
         return "it is a line, as drawn to measure a diameter. Outline the whole nodule"
     drawn = np.flatnonzero(areas)
-    if len(drawn) > 2 and (np.diff(drawn) > 1).all():
+    skipped = np.diff(drawn) - 1
+    if skipped.sum() > _MOST_SKIPPED or (len(drawn) > 2 and skipped.all()):
         return "it skips the slices between those drawn. Outline those too, or interpolate them"
     return None
+
+
+def is_dab(hu: np.ndarray, mask: np.ndarray) -> bool:
+    """Whether a small mask on one slice lies within something larger, as a click with a brush does.
+
+    Nearly all pixels around such a mask are as dense as its own. A faint nodule is too, so only
+    solid tissue counts.
+    """
+    level = np.median(hu[mask])
+    around = hu[ndimage.binary_dilation(mask, iterations=2) & ~mask]
+    is_within = level > TISSUES["solid"] and np.mean(around > level - 100) > 0.8
+    return bool(is_within and ellipse(mask)[3] <= _WIDEST_DAB)
 
 
 def _gap_between_pieces(mask: np.ndarray, spacing: tuple[float, ...]) -> float:

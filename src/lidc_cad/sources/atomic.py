@@ -1,9 +1,12 @@
 """Writing a file so that it appears whole or not at all."""
 
 import os
-from collections.abc import Iterator
+import re
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+
+from lidc_cad.sources.ledger import Ledger
 
 PARTIAL = ".partial-"
 
@@ -15,6 +18,9 @@ def replacing(path: Path) -> Iterator[Path]:
     partial = path.with_name(f"{PARTIAL}{os.getpid()}-{path.name}")
     try:
         yield partial
+        for ledger in map(Ledger, path.parents):
+            if ledger.has_claimed(path):
+                ledger.enter(path, partial)
         partial.replace(path)
     except OSError as error:
         raise OSError(f"{path} could not be written: {error.strerror or error}") from error
@@ -26,3 +32,12 @@ def write_bytes(content: bytes, path: Path) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     with replacing(path) as partial:
         partial.write_bytes(content)
+
+
+def remove_partial_files(ledger: Ledger, paths: Collection[Path]) -> None:
+    """Delete what interrupted writes left beside these files, if it was to be one of ours."""
+    for folder in {path.parent for path in paths}:
+        for partial in folder.glob(f"{PARTIAL}*"):
+            whole = folder / re.sub(rf"^{re.escape(PARTIAL)}\d+-", "", partial.name)
+            if whole != partial and (whole in paths or ledger.has_claimed(whole)):
+                partial.unlink(missing_ok=True)

@@ -77,13 +77,16 @@ def read_clinical_table(settings: TableTournament) -> ClinicalTable:
 
 def check_no_codes(path: Path, values: pd.DataFrame) -> None:
     """Ask about a number such as -999, which is as wrong to keep as a real 99 is to drop."""
-    for name, column in values.select_dtypes(float).items():
-        if codes := " ".join(f"{code:.10g}" for code in missing_codes(column)):
-            raise InputError(
-                f"{path}: {name} holds {codes}, far from its other values. If that means missing, "
-                f"give --missing {codes}; if it is real, give --missing alone. In a config, "
-                "`missing` is a list of such codes, or []."
-            )
+    found = {name: missing_codes(column) for name, column in values.select_dtypes(float).items()}
+    spelt = {name: [f"{code:.10g}" for code in codes] for name, codes in found.items() if codes}
+    if spelt:
+        held = "; ".join(f"{name} holds {' and '.join(codes)}" for name, codes in spelt.items())
+        every = " ".join(dict.fromkeys(code for codes in spelt.values() for code in codes))
+        raise InputError(
+            f"{path}: {held}, far from the other values. List those that mean missing, as in "
+            f"--missing {every}, or give --missing alone if all are real. In a config, `missing` "
+            "is a list of such codes, or []."
+        )
 
 
 def _no_feature(cells: pd.Series) -> str | None:

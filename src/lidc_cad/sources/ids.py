@@ -12,17 +12,18 @@ TITLED_AS_ID = "its title is that of an id"
 _NUMBER = "(id|no|nr|num|number|code|name|key)"
 _PATIENT = re.compile(
     rf"(patient|subject|participant|person)s?_?{_NUMBER}?|(pat|pt|subj|nhs)_?{_NUMBER}"
-    rf"|(.*_)?(mrn|pid|patient_?id|subject_?id)|medical_record_{_NUMBER}"
+    rf"|(.*_)?(mrn|pid|(patient|subject)_?u?id|id_?patient)(_.*)?|medical_record_{_NUMBER}"
 )
 _ID = re.compile(
-    r"(.*_)?(id|uid|uuid|identifier)|id_.*|name|index|accession(_.*)?|(lesion|visit|exam|scan)id"
+    r"(.*_)?(id|uid|uuid|identifier)(_.*)?|name|index|accession(_.*)?|(lesion|visit|exam|scan)id"
     r"|(case|study|record|row|sample|hosp|hospital)_?(id|no|nr|num|number)"
     r"|(study|series)instanceuid"
 )
 _LIKE_AN_ID = re.compile(
-    rf"(.*_)?{_NUMBER}|case|record|ref|initials|surname|dob|date_of_birth|birth_?date"
+    rf"(.*_)?{_NUMBER}|.*id|case|record|ref|subj|pat|pt|donor|pseudonym|initials|surname|dob"
+    r"|date_of_birth|birth_?date"
 )
-_DATE_TITLE = re.compile(r"(.*_)?(date|datum|fecha|dob|dt|day|timestamp)(_.*)?|.*(date|datum)")
+_DATE_TITLE = re.compile(r"(.*_)?(date|datum|fecha|dob|born|dt|day|timestamp)(_.*)?|.*(date|datum)")
 _DATE = (
     r"\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}([ t].*)?|(\d{1,2}[- ])?[^\W\d]{3,9}\.?[- ](\d{1,2},? )?\d{4}"
 )
@@ -45,7 +46,7 @@ def holds_dates(cells: pd.Series) -> bool:
     if _DATE_TITLE.fullmatch(str(cells.name)):
         return bool(numbers.median() > 5000)
     is_compact = cells.dropna().str.fullmatch(r"(19|20)\d\d(0\d|1[012])[0-3]\d").all()
-    return bool(is_compact or numbers.between(*_SERIAL_DATES).all())
+    return bool(is_compact or numbers.between(*_SERIAL_DATES).mean() > 0.9)
 
 
 def might_be_id(cells: pd.Series) -> bool:
@@ -58,6 +59,8 @@ def might_be_id(cells: pd.Series) -> bool:
         return False
     if _LIKE_AN_ID.fullmatch(title):
         return True
+    if len(counts) < 20:  # too few patients for a tournament
+        return False
     numbers = as_numbers(cells).dropna()
     if holds_dates(cells) and (numbers.empty or _DATE_TITLE.fullmatch(title)):
         return False
@@ -77,7 +80,7 @@ def _are_labels(numbers: pd.Series) -> bool:
         return True
     unit = np.gcd.reduce(np.diff(values).astype(np.int64))  # measurements may be rounded to it
     is_round = bool(re.fullmatch(r"[01]|\d0+[01]", f"{values[0]:.0f}"))
-    is_counter = is_round and unit == 1 and len(values) > 0.9 * np.ptp(values)
+    is_counter = is_round and unit == 1 and len(values) > max(0.9 * np.ptp(values), 30)
     are_apart = (
         np.median(np.diff(values)) > 2 * unit and numbers.duplicated(keep=False).mean() > 0.7
     )

@@ -2,89 +2,78 @@
 
 import hashlib
 import os
-import re
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from lidc_cad.errors import InputError
-from lidc_cad.sources.atomic import PARTIAL, write_bytes
 from lidc_cad.sources.folders import file_checksum
 
 RECORDS = ".lidc-cad"
-_BEING_WRITTEN = b"being written"  # in place of a checksum, so that a killed run can resume
 
 
 class Ledger:
-    """The checksum of each file that lidc-cad wrote under `folder`, kept in `RECORDS` there.
+    """The checksums of the files that lidc-cad wrote under `folder`, kept in `RECORDS` there.
 
-    A file that has been edited since is the user's. Each record is a file of its own, so that
-    commands that share a folder can run side by side.
+    A command first claims its outputs' paths. From then on, `atomic.replacing` enters each file's
+    checksum just before it moves the file into place, so a kill at any moment leaves the ledger
+    true. Each path has a record of its own, so jobs can write side by side.
     """
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
 
-    def knows(self, path: Path) -> bool:
+    def has_claimed(self, path: Path) -> bool:
         return self._record(path).exists()
 
     def is_ours(self, path: Path) -> bool:
-        if not path.is_file() or path.is_symlink() or not self.knows(path):
+        """An edited file is the user's. A log grows as it is written, so it has no checksum."""
+        if not path.is_file() or path.is_symlink() or not self.has_claimed(path):
             return False
-        record = self._record(path).read_bytes()
-        return record == _BEING_WRITTEN or record == file_checksum(path).encode()
+        return path.suffix == ".log" or file_checksum(path) in self._record(path).read_text()
 
     def check(self, paths: Iterable[Path]) -> None:
         """Refuse to go on if anything that is not ours stands in the way of these files."""
         taken = (path for path in paths if os.path.lexists(path) and not self.is_ours(path))
         if found := sorted(set(taken)):
-            listed = ", ".join(map(str, found[:5])) + f" and {len(found) - 5} more" * (
-                len(found) > 5
-            )
+            more = f" and {len(found) - 5} more" * (len(found) > 5)
             raise InputError(
-                f"this would replace or delete what lidc-cad did not write, or what was edited "
-                f"since: {listed}. Move that away, or write somewhere else. Nothing was changed."
+                "this would replace or delete what lidc-cad did not write, or what was edited "
+                f"since: {', '.join(map(str, found[:5]))}{more}. Move that away, or write "
+                "somewhere else."
             )
 
-    def reserve(self, paths: Collection[Path]) -> None:
-        """`check` these files, and count whatever appears there as ours until it is recorded."""
+    def claim(self, paths: Collection[Path]) -> None:
+        """`check` these paths, and have whatever lidc-cad writes there entered."""
         self.check(paths)
+        (self.folder / RECORDS).mkdir(parents=True, exist_ok=True)
         for path in paths:
-            write_bytes(_BEING_WRITTEN, self._record(path))
-
-    def record(self, paths: Iterable[Path]) -> None:
-        """Count these files as ours, as they are now."""
-        for path in paths:
-            if path.is_file():
-                write_bytes(file_checksum(path).encode(), self._record(path))
-            else:
-                self._record(path).unlink(missing_ok=True)
+            self._record(path).touch()
 
     @contextmanager
     def writing(self, paths: Collection[Path]) -> Iterator[None]:
-        """Reserve these files, and then record them. If none is written, no folder is left."""
+        """`claim` these paths for a command. If it writes nothing, it leaves nothing behind."""
         made = [each for each in (self.folder / RECORDS, self.folder) if not each.exists()]
-        self.reserve(paths)
+        self.claim(paths)
         try:
             yield
         finally:
-            self.record(paths)
+            for path in (path for path in paths if not path.exists()):
+                self._record(path).unlink(missing_ok=True)
             for folder in made:
                 with suppress(OSError):  # it is not empty
                     folder.rmdir()
+
+    def enter(self, path: Path, content: Path | None = None) -> None:
+        """Count a file as ours, as it is now, or as it will be once `content` has replaced it."""
+        (self.folder / RECORDS).mkdir(exist_ok=True)
+        with self._record(path).open("a") as record:
+            record.write(file_checksum(content or path) + "\n")
 
     def remove(self, paths: Iterable[Path]) -> None:
         """Delete those of these files that are ours."""
         for path in filter(self.is_ours, paths):
             path.unlink(missing_ok=True)
-
-    def remove_partial_files(self, paths: Collection[Path]) -> None:
-        """Delete what an interrupted write left beside these files."""
-        for folder in {path.parent for path in paths}:
-            for partial in folder.glob(f"{PARTIAL}*"):
-                whole = folder / re.sub(rf"^{re.escape(PARTIAL)}\d+-", "", partial.name)
-                if whole != partial and (whole in paths or self.knows(whole)):
-                    partial.unlink(missing_ok=True)
 
     def _record(self, path: Path) -> Path:
         name = os.fsencode(path.relative_to(self.folder).as_posix())

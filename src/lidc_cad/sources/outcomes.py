@@ -51,5 +51,8 @@ def _evident(first: str, second: str) -> str | None:
     """Give the positive class if a whole cell, such as yes or benign, says which it is."""
     if (first, second) == ("-1", "1"):
         return second
+    if any(re.fullmatch(r"(no|non|not)\b.+|-1", name) for name in (first, second)):
+        # Beside "cancer", "no cancer" is the negative; beside "benign", it could be either.
+        return next((name for name in (first, second) if re.fullmatch(_YES, name)), None)
     said = [bool(re.fullmatch(_YES, n)) - bool(re.fullmatch(_NO, n)) for n in (first, second)]
     return None if said[0] == said[1] else first if said[0] > said[1] else second

@@ -11,6 +11,7 @@ from scipy.sparse.csgraph import connected_components
 
 from lidc_cad.errors import InputError
 from lidc_cad.sources.cells import FEW_VALUES
+from lidc_cad.sources.copies import equal_rows, partly_equal_rows
 from lidc_cad.sources.ids import is_id, is_titled_as_patients, might_be_id
 
 NONE = "none"  # as `patient`: no column says who a row is
@@ -39,13 +40,19 @@ def id_columns(text: pd.DataFrame, patient: str | None) -> list[str]:
         return []
     filled = [str(name) for name in text if text[name].count()]
     titled = list(filter(is_titled_as_patients, filled))
-    return list(dict.fromkeys([patient, *titled] if patient else [*titled, *filter(is_id, filled)]))
+    if patient:
+        return list(dict.fromkeys([patient, *titled]))
+    # Beside the patient's own id, one with few values numbers lesions, readers or sites.
+    others = (n for n in filled if is_id(n) and (not titled or text[n].nunique() > FEW_VALUES))
+    return list(dict.fromkeys([*titled, *others]))
 
 
 def nameless_rows(path: Path, text: pd.DataFrame, patient: str | None) -> pd.Series:
     """Mark the rows whose patient is unknown. Many of them are a reason to stop."""
     ids = id_columns(text, patient)
-    needed = ids[:1] if patient else [name for name in ids if is_titled_as_patients(name)] or ids
+    needed = ids[:1] if patient else [name for name in ids if is_titled_as_patients(name)]
+    if ids and not needed:  # any one id will do
+        needed = [max(ids, key=lambda name: text[name].count())]
     for name in needed:
         if (blank := text[name].isna()).mean() > _MOST_BLANK:
             raise InputError(
@@ -70,14 +77,15 @@ def find_patients(
     ids = {name: _spelt_alike(text[name]) for name in id_columns(text, patient)}
     shared = {name: cells for name, cells in ids.items() if not cells.dropna().is_unique}
     by_id = _joined(list(shared.values()), len(text))
+    links = [*shared.values(), equal_rows(features, is_strict=bool(shared))]
+    group = _joined([*links, *partly_equal_rows(features)], len(text))
     if not patient:
-        _check_not_too_wide(path, list(shared), by_id)
+        _check_not_too_wide(path, list(shared), by_id, group)
         if not any(map(is_titled_as_patients, shared)):
             _check_no_other_id(path, text.drop(columns=[*shared, *named]), by_id)
+    elif _is_too_wide(group):  # the values that repeat are a scanner's, say, and no patient's
+        group = _joined(links, len(text))
 
-    # Beside repeating ids, one chance likeness would join two patients and so start a chain.
-    rarity = len(text) ** 2 if shared else 10 * len(text)
-    group = _joined([*shared.values(), *_repeated_values(features, rarity)], len(text))
     own = next(iter(ids.values()), pd.Series(index=text.index, dtype=object))
     names = (
         own.fillna("row " + text.index.to_series().astype(str)).groupby(group).transform("first")
@@ -98,40 +106,21 @@ def _joined(keys: list[pd.Series], rows: int) -> np.ndarray:
     return connected_components(coo_array((np.ones(len(ends[0])), ends)), directed=False)[1]
 
 
-def _repeated_values(features: pd.DataFrame, rarity: float) -> list[pd.Series]:
-    """Give keys for equal rows of all features, and of the continuous ones alone.
-
-    A row gets a key only if its measurements could take more than `rarity` values together, as two
-    patients may well have the same age and weight.
-    """
-    numbers = features.select_dtypes(float)
-    measured = numbers.loc[:, numbers.nunique() > FEW_VALUES]
-    continuous = measured.loc[:, (measured % 1 > 0).any()]
-    bits = {name: np.log2(_usual_values(column)) for name, column in measured.items()}
-    keys = []
-    for compared, telling in ((features, measured), (continuous, continuous)):
-        if telling.shape[1]:
-            is_rare = telling.notna().to_numpy() @ [bits[name] for name in telling] > np.log2(
-                rarity
-            )
-            keys.append(compared.groupby(list(compared), dropna=False).ngroup().where(is_rare))
-    return keys
+def _is_too_wide(group: np.ndarray) -> bool:
+    return bool(np.bincount(group).max() > max(len(group) / 10, 5))
 
 
-def _usual_values(column: pd.Series) -> float:
-    """Give how many values fit, at the column's usual precision, into twice its middle half."""
-    known, (low, high) = column.dropna(), column.quantile([0.25, 0.75])
-    decimals = next((n for n in range(9) if (known.round(n) == known).mean() >= 0.5), 9)
-    return float(max(2 * (high - low) * 10**decimals, 1))
-
-
-def _check_not_too_wide(path: Path, columns: list[str], group: np.ndarray) -> None:
-    """An id of sites or scanners would leave too few groups to split."""
-    sizes = np.bincount(group)
-    if not all(map(is_titled_as_patients, columns)) and sizes.max() > max(len(group) / 10, 5):
+def _check_not_too_wide(
+    path: Path, columns: list[str], by_id: np.ndarray, group: np.ndarray
+) -> None:
+    """An id of sites or scanners would leave too few groups to split, as would their settings."""
+    of_ids, of_all = np.bincount(by_id).max(), np.bincount(group).max()
+    is_doubtful = of_all > of_ids or not all(map(is_titled_as_patients, columns))
+    if is_doubtful and _is_too_wide(group):
+        links = " or ".join(columns + ["the same measurements"] * bool(of_all > of_ids))
         raise InputError(
-            f"{path}: {sizes.max():,} of the {len(group):,} rows are linked by "
-            f"{' or '.join(columns)}, which is too many for one patient. {_ASK}"
+            f"{path}: {of_all:,} of the {len(group):,} rows are linked by {links}, which is too "
+            f"many for one patient. {_ASK}"
         )
 
 

@@ -1,9 +1,10 @@
 """Recognising what versions 0.1 and 0.2 wrote, as they kept no ledger of it."""
 
 import json
+import math
 import re
 import zipfile
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from pathlib import Path
 
 from lidc_cad.formats import TABLE
@@ -12,7 +13,8 @@ from lidc_cad.sources.ledger import RECORDS, Ledger
 
 _ENDINGS = (".csv", ".gz", ".json", ".md", ".pdf", ".png", ".tex", ".txt")
 _SUBFOLDERS = ("", "audit", "features_3d", "figures", "tables")
-_LAST_JOB = 600  # seconds for which a run may go on writing after its last log
+# A file is taken as edited if it is this many seconds newer than the end of what wrote it.
+_AFTER_A_COMMAND, _AFTER_A_RUN = 15, 120
 # How each command's main file began, or for a tournament's record, what it held.
 _SIGNATURES = {
     "predict": rb"\Alabel,(p\d,)+conformal_set,coverage,drivers,warnings,notice,.*_far_lung_sd\n",
@@ -24,45 +26,52 @@ _SIGNATURES = {
 
 def take_up_command(ledger: Ledger, kind: str, main: Path, paths: Collection[Path]) -> None:
     """Enter a command's outputs in the ledger, if an earlier version wrote its `main` file."""
-    if not ledger.knows(main) and _is_signed(main, kind):
-        ledger.record(_unedited(paths, main.stat().st_mtime))
+    if not ledger.has_claimed(main) and all(map(Path.is_file, paths)) and _is_signed(main, kind):
+        _enter(ledger, paths, main.stat().st_mtime + _AFTER_A_COMMAND)
 
 
-def take_up_run(ledger: Ledger) -> None:
-    """Enter a results folder's files in the ledger, the first time that it is run into."""
-    if not (done := ledger.folder / RECORDS / "taken-up").exists():
-        logs = _logs(ledger.folder)
-        ended = max((log.stat().st_mtime for log in logs), default=float("inf"))
-        ledger.record(_unedited([*logs, *_results(ledger.folder, logs)], ended))
-        write_bytes(b"", done)
+def take_up_run(ledger: Ledger, unwritten: Callable[[str, dict], Collection[Path]]) -> None:
+    """Enter a results folder's files in the ledger, the first time that it is run into.
 
-
-def _logs(results: Path) -> list[Path]:
+    `unwritten` gives the outputs that a folder of some name does not get under some settings.
+    """
+    results = ledger.folder
+    if (done := results / RECORDS / "taken-up").exists():
+        return
     is_run = (results / "logs/claim_results.log").exists()  # the first job of every run
-    return [*results.glob("logs/*.log"), *results.glob("logs/*/*.log")] if is_run else []
+    logs = [*results.glob("logs/*.log"), *results.glob("logs/*/*.log")] if is_run else []
+    ended = max((log.stat().st_mtime for log in logs), default=math.inf) + _AFTER_A_RUN
+    _enter(ledger, logs, ended)
 
-
-def _results(results: Path, logs: list[Path]) -> Iterator[Path]:
-    """Yield the files of each folder that a run finished, or has a log of."""
     finished = {p.parent for p in results.glob("*/provenance.json") if _is_signed(p, "provenance")}
     started = {results / log.parent.name for log in logs if log.parent != results / "logs"}
-    if results / "logs/group_nodules.log" in logs:
-        started.add(results / "data")
+    started |= {results / "data" for log in logs if log.name == "group_nodules.log"}
     for folder in finished | started:
-        files = (path for name in _SUBFOLDERS for path in (folder / name).glob("*"))
-        yield from (path for path in files if path.suffix in _ENDINGS)
-        yield from filter(_is_saved_model, folder.glob("models/*.npz"))
-    has_report = _is_signed(results / "report.html", "report")
-    if has_report:
-        yield results / "report.html"
-    if has_report or results / "logs/compare.log" in logs:
-        yield from (
-            results / (name + end) for name in ("comparison", "differences") for end in TABLE
-        )
+        files, until = set(_outputs_in(folder)), ended
+        if folder in finished:
+            record = folder / "provenance.json"
+            files -= set(unwritten(folder.name, json.loads(record.read_bytes())["settings"]))
+            if folder.name != "data":  # whose record is not written last
+                until = record.stat().st_mtime + _AFTER_A_RUN
+        _enter(ledger, files, until)
+
+    reports = [path for path in [results / "report.html"] if _is_signed(path, "report")]
+    tables = [results / (name + end) for name in ("comparison", "differences") for end in TABLE]
+    is_compared = results / "logs/compare.log" in logs if logs else bool(reports)
+    _enter(ledger, reports + tables * is_compared, ended)
+    write_bytes(b"", done)
 
 
-def _unedited(paths: Collection[Path], ended: float) -> list[Path]:
-    return [path for path in paths if path.is_file() and path.stat().st_mtime < ended + _LAST_JOB]
+def _outputs_in(folder: Path) -> Iterator[Path]:
+    files = (path for name in _SUBFOLDERS for path in (folder / name).glob("*"))
+    yield from (path for path in files if path.suffix in _ENDINGS)
+    yield from filter(_is_saved_model, folder.glob("models/*.npz"))
+
+
+def _enter(ledger: Ledger, paths: Collection[Path], until: float) -> None:
+    for path in paths:
+        if path.is_file() and path.stat().st_mtime < until:
+            ledger.enter(path)
 
 
 def _is_signed(path: Path, kind: str) -> bool:

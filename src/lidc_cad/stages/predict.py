@@ -40,7 +40,7 @@ def run(
     take_up_command(Ledger(out.parent), "predict", out, [out])
     for path in filter(None, (out, picture)):
         if path.is_file() and not path.stat().st_size:  # as `mktemp` leaves one
-            Ledger(path.parent).record([path])
+            Ledger(path.parent).enter(path)
         Ledger(path.parent).check([path])
 
     saved, masks = load_model(model or SHIPPED), read_masks(mask, label)

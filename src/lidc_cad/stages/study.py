@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from lidc_cad.errors import InputError
@@ -30,12 +31,13 @@ def checked_study(
     study = assemble(nodules, votes, tables, experiment.rating)
     if file := experiment.own_files.get("feature_table"):
         own = tables[str(file)].columns
-        for cases in (study.nodules, study.annotations):
+        alone = np.ones(len(study.annotations.X))
+        for cases, readers in ((study.nodules, study.n_readers), (study.annotations, alone)):
             values = pd.DataFrame(cases.X, columns=study.feature_names)[own]
-            if leak := gives_away(values, cases.shares, SCALES[study.rating].ordered):
+            if leak := gives_away(values, cases.shares, readers, SCALES[study.rating].ordered):
                 raise InputError(
                     f"{file}: {leak[0].removeprefix(f'{OWN}_')} gives the label away, as it "
-                    f"{leak[1]} for {study.rating}. Remove it."
+                    f"{leak[1]}. Remove it."
                 )
     return study
 
