@@ -128,10 +128,14 @@ def test_every_format_of_mask_gives_the_same(tmp_path, slices, expected, kind):
     assert_same(predict(tmp_path / "ct", MASKS[kind](tmp_path / "mask.dcm", slices)), expected)
 
 
-def test_multiframe_ct_gives_the_same(tmp_path, slices, expected):
+@pytest.mark.parametrize("is_compressed", [False, True])
+def test_multiframe_ct_gives_the_same(tmp_path, slices, expected, is_compressed):
     highdicom.legacy.LegacyConvertedEnhancedCTImage(slices, "1.5", 2, "1.5.1", 1).save_as(
         tmp_path / "all.dcm"
     )
+    if is_compressed:
+        (stored := pydicom.dcmread(tmp_path / "all.dcm")).compress(pydicom.uid.RLELossless)
+        stored.save_as(tmp_path / "all.dcm")
     mask = scans.nifti(tmp_path / "a.nii", PLAIN.ball, PLAIN)
     assert_same(predict(tmp_path / "all.dcm", mask), expected)
 

@@ -4,6 +4,7 @@ import warnings
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,7 +14,7 @@ import pydicom
 from lidc_cad.errors import InputError
 from lidc_cad.imaging.image import Identity, Image, normal_of
 from lidc_cad.sources.dicom_header import NOT_DICOM
-from lidc_cad.sources.dicom_pixels import frame_attributes, read_frame
+from lidc_cad.sources.dicom_pixels import frame_attributes, read_frame, read_hounsfield
 from lidc_cad.sources.folders import files_under
 from lidc_cad.sources.images import index_files
 from lidc_cad.sources.records import DICOM, POSITION_TOLERANCE
@@ -100,11 +101,19 @@ def _stacked(path: Path, frames: list[_Frame], identity: Identity) -> Image:
     gaps = np.diff(origins @ normal)
     if (gaps < POSITION_TOLERANCE).any():
         raise InputError(f"{path} has different slices at one position. Keep one set of them.")
+    open_file = lru_cache(maxsize=1)(partial(pydicom.dcmread, force=True))
+
+    def read(index: int) -> np.ndarray:
+        header, position, *_ = frames[index]
+        if "PerFrameFunctionalGroupsSequence" in header:
+            return read_frame(open_file(str(header.filename)), position)
+        return read_hounsfield(str(header.filename))
+
     return Image(
         origins,
         steps,
         shape=(int(grids[0, 6]), int(grids[0, 7])),
-        read=lambda index: read_frame(frames[index].header, frames[index].position),
+        read=read,
         identity=identity,
         missing_after=_missing_after(gaps, np.array([frame.number for frame in frames])),
     )

@@ -4,16 +4,20 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 import pydicom
 from pydicom import uid
+from pydicom.encaps import encapsulate, get_frame
 from pydicom.pixels import pixel_array
 
 from lidc_cad.errors import InputError
 from lidc_cad.sources.records import MAX_IMAGE_SIDE, PADDING_BELOW
 
 MAX_FILE_BYTES = 64 * 2**20  # twice the pixels of the largest slice allowed
+_PIXEL_FORMAT = ["Rows", "Columns", "SamplesPerPixel", "PixelRepresentation"]
+_PIXEL_FORMAT += ["BitsAllocated", "BitsStored", "HighBit"]
 _AIR = (-1100, -900)
 _LOSSY = (uid.JPEGBaseline8Bit, uid.JPEGExtended12Bit, uid.JPEGLSNearLossless)
 
@@ -25,17 +29,14 @@ def read_hounsfield(path: str | Path) -> np.ndarray:
             raise InputError(f"{path} is larger than the limit of 64 MB for a slice")
         image = pydicom.dcmread(path, force=True)
         _check(image, path, most_frames=1)
-        return _in_units(image, 0, image.pixel_array)
+        return _in_units(image, 0)
 
 
-def read_frame(header: pydicom.Dataset, index: int) -> np.ndarray:
-    """Decode one slice of the file that `header` was read from, without reading its others."""
-    path = str(header.filename)
-    if "PerFrameFunctionalGroupsSequence" not in header:
-        return read_hounsfield(path)
-    with _explaining(path):
-        _check(header, path, most_frames=MAX_IMAGE_SIDE)
-        return _in_units(header, index, pixel_array(path, index=index))
+def read_frame(image: pydicom.Dataset, index: int) -> np.ndarray:
+    """Decode one slice of a multi-frame file that has been opened, as `read_hounsfield` does."""
+    with _explaining(path := str(image.filename)):
+        _check(image, path, most_frames=MAX_IMAGE_SIDE)
+        return _in_units(image, index)
 
 
 def frame_attributes(image: pydicom.Dataset, index: int, sequence: str) -> pydicom.Dataset:
@@ -70,15 +71,38 @@ def _check(image: pydicom.Dataset, path: str | Path, most_frames: int) -> None:
         raise InputError(f"{path} has been through lossy compression, which changes its features")
 
 
-def _in_units(image: pydicom.Dataset, index: int, stored: np.ndarray) -> np.ndarray:
+def _in_units(image: pydicom.Dataset, index: int) -> np.ndarray:
     scale = frame_attributes(image, index, "PixelValueTransformationSequence")
     is_ct = image.Modality == "CT"
     if is_ct and not ("RescaleSlope" in scale and "RescaleIntercept" in scale):
         raise ValueError("it has no rescale slope and intercept to give Hounsfield units")
+    is_compressed = image.file_meta.TransferSyntaxUID.is_compressed
+    stored = _decompressed(image, index) if is_compressed else pixel_array(image, index=index)
     values = _rescaled(scale, stored.reshape(image.Rows, image.Columns))
     if is_ct:
         values[(values < PADDING_BELOW) | _declared_padding(image, scale, values)] = np.nan
     return values
+
+
+def _decompressed(image: pydicom.Dataset, index: int) -> np.ndarray:
+    """Give a frame's stored values. SimpleITK has built in the codecs that pydicom lacks.
+
+    It reads only files, and would rescale the values and invert MONOCHROME1. So it gets a file
+    with nothing but this frame.
+    """
+    import SimpleITK as sitk
+
+    bare = pydicom.Dataset()
+    for keyword in _PIXEL_FORMAT:
+        bare.add(image[keyword])
+    bare.SOPClassUID, bare.SOPInstanceUID = uid.CTImageStorage, image.SOPInstanceUID
+    bare.PhotometricInterpretation, bare.file_meta = "MONOCHROME2", pydicom.FileMetaDataset()
+    bare.file_meta.TransferSyntaxUID = image.file_meta.TransferSyntaxUID
+    frames = int(image.get("NumberOfFrames") or 1)
+    bare.PixelData = encapsulate([get_frame(image.PixelData, index, number_of_frames=frames)])
+    with TemporaryDirectory() as folder:
+        bare.save_as(file := Path(folder, "frame.dcm"), enforce_file_format=True)
+        return sitk.GetArrayFromImage(sitk.ReadImage(str(file), imageIO="GDCMImageIO"))
 
 
 def _rescaled(scale: pydicom.Dataset, stored: np.ndarray) -> np.ndarray:

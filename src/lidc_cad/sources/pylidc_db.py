@@ -87,4 +87,5 @@ def _database() -> Path:
 
 def _query(sql: str) -> list[tuple]:
     with closing(sqlite3.connect(f"{_database().as_uri()}?immutable=1", uri=True)) as connection:
+        connection.execute("PRAGMA temp_store = MEMORY")  # so that sorting needs no disk
         return connection.execute(sql).fetchall()
