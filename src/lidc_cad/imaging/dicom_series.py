@@ -59,17 +59,19 @@ def _headers(path: Path, series_uid: str, modality: str) -> Iterator[pydicom.Dat
     for file in files + [item for item, reason in others if reason != NOT_DICOM]:
         with suppress(Exception):  # a damaged slice is missed later, if it is needed
             header = pydicom.dcmread(file, force=True, stop_before_pixels=True)
-            is_placed = (
-                "ImagePositionPatient" in header or "PerFrameFunctionalGroupsSequence" in header
-            )
+            is_placed = "ImagePositionPatient" in header or _is_multiframe(header)
             is_slice = is_placed and "LOCALIZER" not in header.get("ImageType", ())
             is_named = header.SeriesInstanceUID and header.SOPInstanceUID
             if header.Modality == modality and is_slice and is_named:
                 yield header
 
 
+def _is_multiframe(header: pydicom.Dataset) -> bool:
+    return "PerFrameFunctionalGroupsSequence" in header
+
+
 def _frames(header: pydicom.Dataset) -> Iterator[_Frame]:
-    is_multiframe = "PerFrameFunctionalGroupsSequence" in header
+    is_multiframe = _is_multiframe(header)
     try:
         for index in range(len(header.PerFrameFunctionalGroupsSequence) if is_multiframe else 1):
             position, orientation, measures = (
@@ -105,7 +107,7 @@ def _stacked(path: Path, frames: list[_Frame], identity: Identity) -> Image:
 
     def read(index: int) -> np.ndarray:
         header, position, *_ = frames[index]
-        if "PerFrameFunctionalGroupsSequence" in header:
+        if _is_multiframe(header):
             return read_frame(open_file(str(header.filename)), position)
         return read_hounsfield(str(header.filename))
 

@@ -33,7 +33,8 @@ def offset_weights(hu: np.ndarray, mask: np.ndarray) -> dict[int, float]:
     [1, 0]
     """
     slope = np.hypot(*np.gradient(np.nan_to_num(hu, nan=AIR), axis=(1, 2)))
-    rings = {offset: moved(mask, offset - 1) & ~moved(mask, offset - 2) for offset in OFFSETS}
+    masks = {pixels: moved(mask, pixels) for pixels in range(min(OFFSETS) - 2, max(OFFSETS))}
+    rings = {offset: masks[offset - 1] & ~masks[offset - 2] for offset in OFFSETS}
     steepness = {offset: np.median(slope[ring]) for offset, ring in rings.items() if ring.any()}
     weights = {offset: value**_SHARPNESS for offset, value in steepness.items() if value > 0}
     total = sum(weights.values())

@@ -1,7 +1,7 @@
 """Rows of a table that repeat each other's measurements, as one patient's rows do.
 
 Two patients may well have the same age and weight, so an agreement is weighed in bits: 10 bits are
-a chance of one in 1,024. Each function gives keys, which are equal for rows that belong together.
+a chance of one in 1,024. Rows that belong together are given equal keys.
 """
 
 import numpy as np
@@ -12,22 +12,22 @@ from lidc_cad.sources.cells import FEW_VALUES
 _MOST_COLUMNS = 40  # that are compared one by one; the finest are taken
 
 
-def equal_rows(features: pd.DataFrame, is_strict: bool) -> pd.Series:
+def equal_rows(features: pd.DataFrame, bits: pd.Series, is_strict: bool) -> pd.Series:
     """Key the rows that are equal in every feature.
 
     `is_strict` is for tables with other links, where one chance match could start a chain. It
     asks that no two rows would agree by chance; otherwise, that few would.
     """
-    bits, rows = _bits(features), len(features)
+    rows = len(features)
     is_rare = features[bits.index].notna() @ bits > np.log2(rows**2 if is_strict else 10 * rows)
     if not is_rare.any():
         return pd.Series(np.nan, features.index)
     return features.groupby(list(features), dropna=False).ngroup().where(is_rare)
 
 
-def partly_equal_rows(features: pd.DataFrame) -> list[pd.Series]:
+def partly_equal_rows(features: pd.DataFrame, bits: pd.Series) -> list[pd.Series]:
     """Key the rows that agree in enough measurements, though others differ or are empty."""
-    bits = _bits(features).nlargest(_MOST_COLUMNS)
+    bits = bits.nlargest(_MOST_COLUMNS)
     measured, rows = features[bits.index], len(features)
     # A value that many rows have, such as 0, says little however fine it is.
     counts = measured.apply(lambda column: column.map(column.value_counts())).to_numpy(float)
@@ -47,7 +47,7 @@ def partly_equal_rows(features: pd.DataFrame) -> list[pd.Series]:
     return keys
 
 
-def _bits(features: pd.DataFrame) -> pd.Series:
+def measurement_bits(features: pd.DataFrame) -> pd.Series:
     """Give each measurement's worth: the values that fit into twice its middle half, as bits."""
     bits = {}
     for name, column in features.select_dtypes(float).items():

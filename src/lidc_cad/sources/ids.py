@@ -62,7 +62,7 @@ def might_be_id(cells: pd.Series) -> bool:
     if len(counts) < 20:  # too few patients for a tournament
         return False
     numbers = as_numbers(cells).dropna()
-    if holds_dates(cells) and (numbers.empty or _DATE_TITLE.fullmatch(title)):
+    if (numbers.empty or _DATE_TITLE.fullmatch(title)) and holds_dates(cells):
         return False
     if numbers.empty:
         return bool(as_numbers(cells, allow_text=True).count() < counts.sum() / 2)

@@ -11,7 +11,7 @@ from scipy.sparse.csgraph import connected_components
 
 from lidc_cad.errors import InputError
 from lidc_cad.sources.cells import FEW_VALUES
-from lidc_cad.sources.copies import equal_rows, partly_equal_rows
+from lidc_cad.sources.copies import equal_rows, measurement_bits, partly_equal_rows
 from lidc_cad.sources.ids import is_id, is_titled_as_patients, might_be_id
 
 NONE = "none"  # as `patient`: no column says who a row is
@@ -77,8 +77,9 @@ def find_patients(
     ids = {name: _spelt_alike(text[name]) for name in id_columns(text, patient)}
     shared = {name: cells for name, cells in ids.items() if not cells.dropna().is_unique}
     by_id = _joined(list(shared.values()), len(text))
-    links = [*shared.values(), equal_rows(features, is_strict=bool(shared))]
-    group = _joined([*links, *partly_equal_rows(features)], len(text))
+    bits = measurement_bits(features)
+    links = [*shared.values(), equal_rows(features, bits, is_strict=bool(shared))]
+    group = _joined([*links, *partly_equal_rows(features, bits)], len(text))
     if not patient:
         _check_not_too_wide(path, list(shared), by_id, group)
         if not any(map(is_titled_as_patients, shared)):
