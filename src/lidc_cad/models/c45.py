@@ -3,13 +3,11 @@
 from numbers import Integral, Real
 from typing import Self
 
-import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.utils import check_scalar
 
 from lidc_cad.models import engine, pruning
 from lidc_cad.models.base import TreeClassifier
-from lidc_cad.models.tree import LEAF, Tree
 
 
 class C45Classifier(TreeClassifier):
@@ -51,18 +49,8 @@ class C45Classifier(TreeClassifier):
         )
         values, shares = self._read_training_data(X, y, allow_distributions=False)
         tree = engine.grow(values, shares, engine.C45, 2 * least, least)
-        _lower_thresholds_to_data(tree, values)
         pruning.collapse(tree)
         if self.prune:
             pruning.prune(tree, values, shares.argmax(axis=1), self.confidence)
         self.tree_ = tree.without_orphans()
         return self
-
-
-def _lower_thresholds_to_data(tree: Tree, X: np.ndarray) -> None:
-    """C4.5 quotes the highest training value, of any case, that is not above the midpoint."""
-    for feature in set(tree.feature.tolist()) - {LEAF}:
-        values, nodes = np.sort(X[:, feature]), tree.feature == feature
-        # A value at the midpoint can round to just above it.
-        limits = tree.threshold[nodes] + engine.C45_TOLERANCE
-        tree.threshold[nodes] = values[values.searchsorted(limits, "right") - 1]

@@ -1,14 +1,16 @@
 """The compiled engine that grows every tree.
 
 For a single tree, cases are sorted once by each feature and stay sorted as nodes split, so a node
-costs one pass over its cases for each feature. A forest's trees try random cuts, and need no order.
+costs one pass over its cases. That pass advances all features side by side, which leaves the
+processor no branch to guess. A forest's trees try random cuts, and need no order.
+
 The criteria share this file with the builder because numba's cache does not notice a change to a
 function in another file.
 """
 
 from collections.abc import Iterable
 from math import log2
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -35,70 +37,52 @@ class _Limits(NamedTuple):
 
 
 class _Labels(NamedTuple):
-    """Distributions with few zeros: case i owns the entries `starts[i]` to `starts[i + 1]`."""
+    """The cases' distributions. Where they are whole numbers of some unit, so is every sum."""
 
-    starts: np.ndarray
-    classes: np.ndarray
-    weights: np.ndarray
-    dense: np.ndarray  # the same weights as (cases, classes), which need no branch to go through
+    weights: np.ndarray  # (cases, classes)
     unit: float  # the weight of one case
-    x_log_x: np.ndarray | None  # x log2 x for whole x; None if the weights are not whole
+    # These are empty unless the weights are whole.
+    whole: np.ndarray  # the weights as integers
+    x_log_x: np.ndarray  # x log2 x, up to the weight of all cases
+    classes: np.ndarray  # each case's class, if every case has only one
 
 
 def grow(X: np.ndarray, shares: np.ndarray, criterion: int, min_split: int, min_leaf: int) -> Tree:
     """Grow a tree on (n, features) values and (n, classes) distributions."""
     columns = _columns(X)
-    order = np.argsort(columns, axis=1).astype(np.uint32)
-    limits = _Limits(criterion, min_split, min_leaf)
-    return _grown(columns, order, _labels(shares), shares.shape[1], limits)
+    order = np.argsort(columns, axis=1)
+    return _grown(columns, order, _labels(shares), _Limits(criterion, min_split, min_leaf))
 
 
 def grow_forest(
     X: np.ndarray, shares: np.ndarray, min_leaf: int, tries: int, seeds: Iterable[int]
 ) -> list[Tree]:
     """Grow a tree for each seed. A node takes the best of `tries` features, each cut at random."""
-    columns, labels = _columns(X), _labels(shares)
-    order = np.arange(len(X), dtype=np.uint32)[None]
-    return [
-        _grown(
-            columns, order.copy(), labels, shares.shape[1], _Limits(GAIN, 2, min_leaf, tries, seed)
-        )
-        for seed in seeds
-    ]
+    columns, labels, order = _columns(X), _labels(shares), np.arange(len(X))[None]
+    return [_grown(columns, order, labels, _Limits(GAIN, 2, min_leaf, tries, s)) for s in seeds]
 
 
 def _columns(X: np.ndarray) -> np.ndarray:
     return np.require(X.T, np.float64, ["C", "W"])  # any other kind would compile a second version
 
 
-def _grown(
-    columns: np.ndarray, order: np.ndarray, labels: _Labels, classes: int, limits: _Limits
-) -> Tree:
-    tree = Tree.empty(2 * max(order.shape[1] // limits.min_leaf, 1), classes)
+def _grown(columns: np.ndarray, order: np.ndarray, labels: _Labels, limits: _Limits) -> Tree:
+    tree = Tree.empty(2 * max(order.shape[1] // limits.min_leaf, 1), labels.weights.shape[1])
     nodes = _grow(tree, columns, order, labels, *map(int, limits))
     tree = Tree(*(array[:nodes].copy() for array in tree))
     return tree._replace(counts=tree.counts / labels.unit)
 
 
 def _labels(shares: np.ndarray) -> _Labels:
-    dense, unit, table = _in_whole_units(np.array(shares, np.float64, order="C"))
-    kept = dense > 0
-    if (is_mixed := kept.sum(axis=1) > 1).any():
-        # With a zero added, most cases have two entries, and the processor foresees a loop's end.
-        kept[~is_mixed, dense[~is_mixed].argmin(axis=1)] = True
-    cases, classes = kept.nonzero()
-    starts = np.searchsorted(cases, np.arange(len(dense) + 1)).astype(np.uint32)
-    return _Labels(starts, classes.astype(np.uint32), dense[kept], dense, unit, table)
-
-
-def _in_whole_units(shares: np.ndarray) -> tuple[np.ndarray, float, np.ndarray | None]:
     """Count in whole units where that is exact, so that a look-up can replace each logarithm."""
+    shares = np.array(shares, np.float64, order="C")
     for unit in (1.0, 12.0):  # hard labels; shares of up to four readers
         whole = np.rint(shares * unit)
         if np.abs(shares * unit - whole).max() < 1e-12:
             x = np.arange(len(shares) * unit + 1)
-            return whole, unit, x * np.log2(np.maximum(x, 1))
-    return shares, 1.0, None
+            classes = (whole.argmax(axis=1) if unit == 1 else np.empty(0)).astype(np.uint32)
+            return _Labels(whole, unit, whole.astype(np.uint32), x * np.log2(x.clip(1)), classes)
+    return _Labels(shares, 1.0, np.empty((0, 0), np.uint32), np.empty(0), np.empty(0, np.uint32))
 
 
 @compiled()
@@ -115,144 +99,199 @@ def _grow(
 ) -> int:
     """Fill `tree` breadth first, and return how many nodes it has."""
     n_features, n_cases = columns.shape
-    first_case = np.zeros(len(tree.feature), np.int64)
-    cuts = np.empty((3, n_features))
+    first_case, side = np.zeros((2, len(tree.feature)), np.int64)
+    cuts, goes_right = np.empty((3, n_features)), np.empty(n_cases, np.uint32)
     np.random.seed(seed)  # noqa: NPY002  (numba's own generator, which each thread has one of)
-    goes_left, spare = np.empty(n_cases, np.bool_), np.empty(n_cases, np.uint32)
-    # Each row of `order` with its values beside it: looking them up would outrun the cache.
-    ranked, spare_values = np.empty(order.shape), np.empty(n_cases)
-    for row in range(np.uint64(len(order))):
-        for position in range(np.uint64(n_cases)):
-            ranked[row, position] = columns[row, order[row, position]]
+    # Each feature's cases in order, and their values. Children go to the other of the two sides.
+    cases = np.empty((2, n_cases, len(order)), np.uint32)
+    values, class_terms = np.empty((2, n_cases, len(order))), np.empty((n_cases, len(order)))
+    for position in range(n_cases):
+        for feature in range(len(order)):
+            cases[0, position, feature] = case = order[feature, position]
+            values[0, position, feature] = columns[feature, case]
+
     tree.cases[0] = n_cases
+    for case in range(n_cases):
+        for k in range(tree.counts.shape[1]):
+            tree.counts[0, k] += labels.weights[case, k]
     node, nodes = -1, 1
     while (node := node + 1) < nodes:
         start, n, counts = first_case[node], tree.cases[node], tree.counts[node]
-        for case in order[0, start : start + n]:
-            for k in range(np.uint64(len(counts))):
-                counts[k] += labels.dense[case, k]
         least = _c45_least_branch(n, len(counts), min_leaf) if criterion == C45 else min_leaf
         if n < max(min_split, 2 * least) or _is_pure(counts):
             continue
-
+        own_cases, own_values = (
+            cases[side[node], start : start + n],
+            values[side[node], start : start + n],
+        )
         if tries:
-            _random_cuts(columns, order[0, start : start + n], labels, counts, least, tries, cuts)
+            _random_cuts(columns, own_cases.reshape(-1), labels, counts, least, tries, cuts)
         else:
-            _best_cuts(ranked, order, start, n, labels, counts, criterion, least, cuts)
+            _class_terms(own_cases[: n - least], labels, counts, class_terms)
+            _best_cuts(own_values, class_terms, labels, criterion, least, cuts)
         feature = _choose_feature(cuts[_GAIN], cuts[_SIZE], n, criterion)
         if feature == LEAF:
             continue
+
         size, threshold = int(cuts[_SIZE, feature]), cuts[_THRESHOLD, feature]
         tree.feature[node], tree.threshold[node] = feature, threshold
         tree.left[node], tree.right[node] = nodes, nodes + 1
         first_case[nodes], tree.cases[nodes] = start, size
         first_case[nodes + 1], tree.cases[nodes + 1] = start + size, n - size
+        side[nodes] = side[nodes + 1] = other = 1 - side[node]
+        for case in own_cases[:, 0]:
+            goes_right[case] = is_right = columns[feature, case] > threshold
+            for k in range(np.uint64(len(counts))):
+                tree.counts[nodes + is_right, k] += labels.weights[case, k]
         nodes += 2
-
-        for case in order[0, start : start + n]:
-            goes_left[case] = columns[feature, case] <= threshold
-        if max(size, n - size) >= max(min_split, 2 * min_leaf):
-            _partition(order, ranked, start, n, goes_left, spare, spare_values)
-        else:  # both children are leaves, which need only their cases
-            _partition(order[:1], ranked, start, n, goes_left, spare, spare_values)
+        if max(size, n - size) >= max(min_split, 2 * min_leaf):  # or both children are leaves
+            _partition(
+                own_cases, own_values, goes_right, size, cases[other, start:], values[other, start:]
+            )
+    if criterion == C45:
+        _lower_thresholds(tree, columns, order)
     return nodes
 
 
 @compiled()
 def _partition(
-    order: np.ndarray,
-    ranked: np.ndarray,
-    start: int,
-    n: int,
-    goes_left: np.ndarray,
-    spare: np.ndarray,
-    spare_values: np.ndarray,
+    cases: np.ndarray,
+    values: np.ndarray,
+    goes_right: np.ndarray,
+    size: int,
+    new_cases: np.ndarray,
+    new_values: np.ndarray,
 ) -> None:
-    """In each row, move the left child's cases to the front, keeping both sides sorted."""
-    for row in range(np.uint64(len(order))):
-        left, right = np.uint64(start), np.uint64(0)
-        for position in range(np.uint64(start), np.uint64(start + n)):
-            # Writing to both sides avoids a branch that the processor cannot predict.
-            order[row, left] = spare[right] = case = order[row, position]
-            ranked[row, left] = spare_values[right] = ranked[row, position]
-            is_left = np.uint64(goes_left[case])
-            left, right = left + is_left, right + (np.uint64(1) - is_left)
-        for position in range(right):
-            order[row, left + position] = spare[position]
-            ranked[row, left + position] = spare_values[position]
+    """Copy each column with its `size` left cases first, keeping both sides sorted."""
+    n, width = np.uint64(len(cases)), np.uint64(cases.shape[1])
+    places = np.empty((2, width), np.uint32)
+    for feature in range(width):
+        places[0, feature], places[1, feature] = feature, size * width + feature
+    flat_cases, flat_values = new_cases.reshape(-1), new_values.reshape(-1)
+    for position in range(n):
+        for feature in range(width):
+            case = cases[position, feature]
+            child = goes_right[case]
+            place = places[child, feature]
+            flat_cases[place], flat_values[place] = case, values[position, feature]
+            places[child, feature] = place + width
+
+
+@compiled()
+def _class_terms(cases: np.ndarray, labels: _Labels, counts: np.ndarray, out: np.ndarray) -> None:
+    """Give what the classes add to the gain, times the node's mass, of a cut after each case.
+
+    `cases` and `out` are (n, features). A class with `total` in the node, of which `moved` lies
+    left of the cut, adds f(moved) + f(total - moved) - f(total), where f(x) is x log2 x.
+    """
+    table, whole, classes = labels.x_log_x, labels.whole, labels.classes
+    if not len(table):
+        _class_terms_by_logarithms(cases, labels, counts, out)
+        return
+    # Indices are unsigned and no row is sliced out, as either would cost more than the sums.
+    n, width, n_classes = np.uint64(len(cases)), np.uint64(cases.shape[1]), np.uint64(len(counts))
+    # With whole weights, all of the node's terms fit in a list, and each feature keeps its place.
+    listed = np.empty(int(counts.sum()) + len(counts))
+    places, start = np.empty((cases.shape[1], len(counts)), np.uint32), 0
+    for k in range(n_classes):
+        for feature in range(width):
+            places[feature, k] = start
+        for moved in range(int(counts[k]) + 1):
+            listed[start + moved] = _class_term(float(moved), counts[k], table)
+        start += int(counts[k]) + 1
+
+    if len(classes):  # only one class's term changes with each case
+        sums = np.zeros(cases.shape[1])
+        for at in range(len(listed) - 1):
+            listed[at] = listed[at + 1] - listed[at]
+        for position in range(n):
+            for feature in range(width):
+                own = classes[cases[position, feature]]
+                place = places[feature, own]
+                places[feature, own] = place + np.uint32(1)
+                sums[feature] = out[position, feature] = sums[feature] + listed[place]
+    else:
+        for position in range(n):
+            for feature in range(width):
+                case, total = cases[position, feature], 0.0
+                for k in range(n_classes):
+                    places[feature, k] = place = np.uint32(places[feature, k] + whole[case, k])
+                    total += listed[place]
+                out[position, feature] = total
+
+
+@compiled()
+def _class_terms_by_logarithms(
+    cases: np.ndarray, labels: _Labels, counts: np.ndarray, out: np.ndarray
+) -> None:
+    weights, left, terms = labels.weights, np.empty(len(counts)), np.empty(len(counts))
+    unmoved = 0.0
+    for count in counts:
+        unmoved += _x_log_x(count)
+    for feature in range(cases.shape[1]):
+        for k in range(len(counts)):
+            left[k], terms[k] = 0.0, _x_log_x(counts[k])
+        for position in range(len(cases)):
+            total = -unmoved
+            for k in range(len(counts)):
+                if weights[cases[position, feature], k]:
+                    left[k] += weights[cases[position, feature], k]
+                    terms[k] = _x_log_x(left[k]) + _x_log_x(counts[k] - left[k])
+                total += terms[k]
+            out[position, feature] = total
 
 
 @compiled(error_model="numpy")
 def _best_cuts(
-    ranked: np.ndarray,
-    order: np.ndarray,
-    start: int,
-    n: int,
+    values: np.ndarray,
+    class_terms: np.ndarray,
     labels: _Labels,
-    counts: np.ndarray,
     criterion: int,
     least: int,
     cuts: np.ndarray,
 ) -> None:
-    """Find each feature's best cut. `ranked` has the values of the cases in `order`."""
-    starts, classes, weights, _, unit, table = labels
-    is_hard = len(classes) == len(starts) - 1  # every case has one entry
-    gap = _C45_MIN_GAP if criterion == C45 else 0.0
-    mass = n * unit
+    """Find each feature's best cut. `values` is (n, features), with each column sorted."""
+    n, width, unit, table = len(values), np.uint64(values.shape[1]), labels.unit, labels.x_log_x
+    gap, mass = _C45_MIN_GAP if criterion == C45 else 0.0, n * unit
     tolerance = mass * (C45_TOLERANCE if criterion == C45 else _TOLERANCE)
-    # Times the node's mass, a cut's gain is the change in its class terms less its size term.
-    size_terms = np.empty(n)
-    for size in range(n):
-        size_terms[size] = _x_log_x(size * unit, table) + _x_log_x((n - size) * unit, table)
-    left, terms, whole_terms = np.empty((3, len(counts)))
-    for k in range(len(counts)):
-        whole_terms[k] = _x_log_x(counts[k], table)
+    best_scores, best_sizes = np.zeros(values.shape[1]), np.ones(values.shape[1])
+    tried = np.zeros(values.shape[1])
+    for size in range(least, n - least + 1):
+        split_information = -_class_term(size * unit, mass, table)
+        scale = mass / split_information if criterion == GAIN_RATIO else 1.0
+        below, above = np.uint64(size - 1), np.uint64(size)
+        for feature in range(width):
+            is_cut = values[below, feature] + gap < values[above, feature]
+            gain, best = class_terms[below, feature] + split_information, best_scores[feature]
+            is_better = is_cut & (gain > tolerance) & (gain * scale > best + tolerance)
+            tried[feature] += is_cut
+            best_scores[feature] = gain * scale if is_better else best
+            best_sizes[feature] = size if is_better else best_sizes[feature]
 
-    # Indices are unsigned and no row is sliced out, as either would cost more than the sums.
-    first: Any = np.uint64(start)
-    one: Any = np.uint64(1)
-    for feature in range(np.uint64(len(ranked))):
-        for k in range(np.uint64(len(counts))):
-            left[k], terms[k] = 0.0, whole_terms[k]
-        change, best_score, best_gain, tried = size_terms[0], 0.0, 0.0, 0
-        best_size, following = one, ranked[feature, first]
-        for size in range(one, np.uint64(n - least + 1)):
-            case = np.uint64(order[feature, first + size - one])
-            value, following = following, ranked[feature, first + size]
-            if is_hard:
-                change += _move(classes[case], unit, left, terms, counts, table)
-            else:
-                for at in range(starts[case], starts[case + one]):
-                    change += _move(classes[at], weights[at], left, terms, counts, table)
-            if size >= least and value + gap < following:
-                tried += 1
-                score = gain = change - size_terms[size]
-                if criterion == GAIN_RATIO and gain > tolerance:
-                    score = gain * mass / (size_terms[0] - size_terms[size])
-                if score > best_score + tolerance:
-                    best_score, best_gain, best_size = score, gain, size
-        if criterion == C45 and tried:
-            best_gain -= log2(tried)  # the MDL charge for naming one of the thresholds
-        below = ranked[feature, first + best_size - one]
-        above = ranked[feature, first + best_size]
-        middle = below / 2 + above / 2
-        cuts[_GAIN, feature], cuts[_SIZE, feature] = best_gain / mass, best_size
-        cuts[_THRESHOLD, feature] = middle if below <= middle < above else below
+    for feature in range(width):
+        size, gain = int(best_sizes[feature]), 0.0
+        if best_scores[feature]:
+            gain = class_terms[size - 1, feature] - _class_term(size * unit, mass, table)
+        if criterion == C45 and gain:
+            gain -= log2(tried[feature])  # the MDL charge for naming one of the thresholds
+        low, high = values[size - 1, feature], values[size, feature]
+        middle = low / 2 + high / 2
+        cuts[_GAIN, feature], cuts[_SIZE, feature] = gain / mass, size
+        cuts[_THRESHOLD, feature] = middle if low <= middle < high else low
 
 
 @compiled()
-def _move(
-    k: int,
-    weight: float,
-    left: np.ndarray,
-    terms: np.ndarray,
-    counts: np.ndarray,
-    table: np.ndarray | None,
-) -> float:
-    """Move this much of class `k` to the left, and give the change in that class's term."""
-    left[k] = moved = left[k] + weight
-    before, terms[k] = terms[k], _x_log_x(moved, table) + _x_log_x(counts[k] - moved, table)
-    return terms[k] - before
+def _lower_thresholds(tree: Tree, columns: np.ndarray, order: np.ndarray) -> None:
+    """C4.5 quotes the highest training value, of any case, that is not above the midpoint."""
+    for node, feature in enumerate(tree.feature):
+        if feature != LEAF:
+            limit = tree.threshold[node] + C45_TOLERANCE  # a value at the midpoint can round up
+            low, high = 0, order.shape[1]
+            while high - low > 1:
+                middle = (low + high) // 2
+                is_within = columns[feature, order[feature, middle]] <= limit
+                low, high = (middle, high) if is_within else (low, middle)
+            tree.threshold[node] = columns[feature, order[feature, low]]
 
 
 @compiled()
@@ -269,7 +308,7 @@ def _random_cuts(
 
     Further features are tried only until some cut leaves enough cases on both sides.
     """
-    dense, unit, table = labels.dense, labels.unit, labels.x_log_x
+    dense, unit, table = labels.weights, labels.unit, labels.x_log_x
     n, n_features = len(cases), len(columns)
     # Copied side by side, the node's labels can be summed by a loop that vectorises.
     shares, values = np.empty((len(counts), n)), np.empty(n)
@@ -295,17 +334,10 @@ def _random_cuts(
         if not least <= size <= n - least:
             continue
         found = True
-        gain = (
-            _x_log_x(n * unit, table)
-            - _x_log_x(size * unit, table)
-            - _x_log_x((n - size) * unit, table)
-        )
+        gain = -_class_term(size * unit, n * unit, table)
         for k, total in enumerate(counts):
             if total:
-                left = _dot(shares, k, values)
-                gain += (
-                    _x_log_x(left, table) + _x_log_x(total - left, table) - _x_log_x(total, table)
-                )
+                gain += _class_term(_dot(shares, k, values), total, table)
         cuts[_GAIN, feature], cuts[_SIZE, feature] = gain / (n * unit), size
         cuts[_THRESHOLD, feature] = threshold
 
@@ -373,7 +405,13 @@ def _is_pure(counts: np.ndarray) -> bool:
 
 
 @compiled()
-def _x_log_x(x: float, table: np.ndarray | None) -> float:
-    if table is None:  # decided when compiling, so the look-up carries no call to log2 beside it
-        return x * log2(x) if x > 0 else 0.0
-    return table[np.uint32(x)]
+def _class_term(part: float, total: float, table: np.ndarray) -> float:
+    """Give minus `total` times the entropy, in bits, of splitting `part` off it."""
+    if len(table):
+        return table[np.uint32(part)] + table[np.uint32(total - part)] - table[np.uint32(total)]
+    return _x_log_x(part) + _x_log_x(total - part) - _x_log_x(total)
+
+
+@compiled()
+def _x_log_x(x: float) -> float:
+    return x * log2(x) if x > 0 else 0.0

@@ -12,14 +12,16 @@ from lidc_cad.models.tree import LEAF, Tree
 _SLACK = 0.1 + 1e-6
 
 
+@compiled()
 def collapse(tree: Tree) -> None:
     """Turn each subtree that corrects no training error into a leaf, in place."""
-    errors = tree.cases - tree.counts.max(axis=1)
-    for node in np.flatnonzero(tree.feature != LEAF)[::-1]:  # children follow their parents
-        below = errors[tree.left[node]] + errors[tree.right[node]]
-        if below >= errors[node]:
-            tree.feature[node] = LEAF
-        errors[node] = below
+    errors = np.empty(len(tree.feature))
+    for node in range(len(errors) - 1, -1, -1):  # children follow their parents
+        errors[node] = as_leaf = tree.cases[node] - tree.counts[node].max()
+        if tree.feature[node] != LEAF:
+            errors[node] = errors[tree.left[node]] + errors[tree.right[node]]
+            if errors[node] >= as_leaf:
+                tree.feature[node] = LEAF
 
 
 def prune(tree: Tree, X: np.ndarray, classes: np.ndarray, confidence: float) -> None:
@@ -36,6 +38,7 @@ def _prune(
     nodes = len(tree.feature)
     first_case, errors = np.zeros(nodes, np.int64), np.zeros(nodes)
     stack, opened = np.zeros(nodes + 1, np.int64), np.zeros(nodes, np.bool_)
+    grown = np.full(tree.counts.shape, -1.0)
     height = 1
     while height:
         node = stack[height - 1]
@@ -58,9 +61,15 @@ def _prune(
         opened[node] = False
         errors[node] = _estimated_errors(tree.counts[node], confidence, z)
         if tree.feature[node] != LEAF:
-            larger = left if tree.cases[left] > tree.cases[right] else right
+            larger, smaller = (
+                (left, right) if tree.cases[left] > tree.cases[right] else (right, left)
+            )
             as_tree = errors[left] + errors[right]
-            as_branch = _errors_through(tree, larger, X, classes, here, confidence, z)
+            moved = cases[first_case[smaller] : first_case[smaller] + tree.cases[smaller]]
+            as_branch = errors[larger]
+            for leaf in _add_cases(tree, larger, X, classes, moved, grown):
+                as_branch += _estimated_errors(grown[leaf], confidence, z) - errors[leaf]
+                grown[leaf] = -1
             if errors[node] <= min(as_tree, as_branch) + _SLACK:
                 tree.feature[node] = LEAF
             elif as_branch <= as_tree + _SLACK:
@@ -78,37 +87,32 @@ def _split(cases: np.ndarray, X: np.ndarray, feature: int, threshold: float) -> 
     """Move the cases that go left to the front, and count them."""
     size = 0
     for position in range(len(cases)):
-        if X[cases[position], feature] <= threshold:
-            cases[size], cases[position] = cases[position], cases[size]
-            size += 1
+        case = cases[position]  # always swapping spares a branch that cannot be foreseen
+        cases[position], cases[size] = cases[size], case
+        size += X[case, feature] <= threshold
     return size
 
 
 @compiled()
-def _errors_through(
-    tree: Tree,
-    root: int,
-    X: np.ndarray,
-    classes: np.ndarray,
-    cases: np.ndarray,
-    confidence: float,
-    z: float,
-) -> float:
-    """Estimate the errors that the subtree at `root` would make if it were given `cases`."""
-    row_of_leaf = np.zeros(len(tree.feature), np.int64)
-    counts, rows = np.zeros((len(cases) + 1, tree.counts.shape[1])), 0
+def _add_cases(
+    tree: Tree, root: int, X: np.ndarray, classes: np.ndarray, cases: np.ndarray, grown: np.ndarray
+) -> np.ndarray:
+    """Give the leaves under `root` that further `cases` reach, with their new counts in `grown`.
+
+    The rows of `grown` are -1 for all other leaves.
+    """
+    leaves, found = np.empty(len(cases), np.int64), 0
     for case in cases:
         node = root
         while tree.feature[node] != LEAF:
             goes_left = X[case, tree.feature[node]] <= tree.threshold[node]
             node = tree.left[node] if goes_left else tree.right[node]
-        if not row_of_leaf[node]:
-            row_of_leaf[node] = rows = rows + 1
-        counts[row_of_leaf[node], classes[case]] += 1
-    total = 0.0
-    for row in range(1, rows + 1):
-        total += _estimated_errors(counts[row], confidence, z)
-    return total
+        if grown[node, 0] < 0:
+            leaves[found], found = node, found + 1
+            for k in range(grown.shape[1]):
+                grown[node, k] = tree.counts[node, k]
+        grown[node, classes[case]] += 1
+    return leaves[:found]
 
 
 @compiled()

@@ -59,13 +59,14 @@ class Tree(NamedTuple):
 
     def without_orphans(self) -> "Tree":
         """Drop the nodes that pruning has cut off."""
-        reached = [0]
+        reached, children = [0], np.column_stack([self.feature, self.left, self.right]).tolist()
         for node in reached:
-            if self.feature[node] != LEAF:
-                reached += self.left[node], self.right[node]
+            if children[node][0] != LEAF:
+                reached += children[node][1:]
+        rows = np.array(reached)
         number = np.zeros(len(self.feature), np.int64)
-        number[reached] = np.arange(len(reached))
-        kept = Tree(*(array[reached] for array in self))
+        number[rows] = np.arange(len(rows))
+        kept = Tree(*(array[rows] for array in self))
         left, right = np.where(kept.feature == LEAF, LEAF, number[[kept.left, kept.right]])
         return kept._replace(left=left, right=right)
 
