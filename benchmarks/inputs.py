@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 import lidc_cad
-from lidc_cad.sources.folders import files_under
+from lidc_cad.io.folders import files_under
 
 
 def gather(images: Path, table: Path) -> dict[str, Any]:

@@ -15,13 +15,13 @@ from sklearn.svm import SVC
 from timing import main, out_of_fold_rps
 
 from lidc_cad import models
+from lidc_cad.datasets.lidc.pylidc_db import read_pylidc
 from lidc_cad.features.measure import measure, measure_solid
-from lidc_cad.model_classes import PAPER_CLASSES
-from lidc_cad.models.candidates import CLASSES
+from lidc_cad.io.image_index import index_files
+from lidc_cad.models.candidates import MODEL_CLASSES
 from lidc_cad.nodules.grouping import group_outlines
 from lidc_cad.nodules.outlines import Outline
-from lidc_cad.sources.images import index_files
-from lidc_cad.sources.pylidc_db import read_pylidc
+from lidc_cad.settings.model_classes import PAPER_CLASSES
 
 Inputs, Work = dict[str, Any], Callable[[], Any]
 TRAINING = 1200  # of the clinical table's 1,500 rows
@@ -94,7 +94,8 @@ def plain_loop(inputs: Inputs) -> Work:
         for train, test in StratifiedShuffleSplit(11, test_size=0.25, random_state=0).split(X, y):
             for name in PAPER_CLASSES:
                 fitted = [
-                    pipeline(each).fit(X[train], y[train]) for each in CLASSES[name].candidates(4)
+                    pipeline(each).fit(X[train], y[train])
+                    for each in MODEL_CLASSES[name].candidates(4)
                 ]
                 winner = max(fitted, key=lambda each: each.score(X[test], y[test]))
                 opinions.append(winner.predict_proba(held_out))

@@ -9,10 +9,10 @@ import xlwt
 from pydicom.dataset import Dataset, FileMetaDataset
 from pydicom.uid import CTImageStorage, ExplicitVRLittleEndian
 
+from lidc_cad.core.records import Annotation, Contour, Reading
+from lidc_cad.datasets.lidc.scales import LIDC_NAMES, SCALES
+from lidc_cad.datasets.lidc.scans import scan_table
 from lidc_cad.nodules.tables import nodule_tables
-from lidc_cad.ratings import SCALES
-from lidc_cad.sources.records import Annotation, Contour, Reading
-from lidc_cad.sources.scans import scan_table
 
 
 def box(top, left, height, width, z=0.0, inclusion=True, slice_uid=""):
@@ -49,7 +49,7 @@ def xml(*annotations):
 
 
 def _nodule(annotation):
-    tags = {SCALES[rating].lidc_name: value for rating, value in annotation.ratings.items()}
+    tags = {LIDC_NAMES[rating]: value for rating, value in annotation.ratings.items()}
     ratings = "".join(f"<{tag}>{value}</{tag}>" for tag, value in tags.items())
     rois = "".join(
         f"<roi><imageZposition>{c.z}</imageZposition><imageSOP_UID>{c.slice_uid}</imageSOP_UID>"

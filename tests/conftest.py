@@ -6,12 +6,11 @@ from pathlib import Path
 
 import pytest
 
+from lidc_cad.datasets.lidc.lidc_xml import read_xml
+from lidc_cad.datasets.lidc.pylidc_db import lidc_scans, read_pylidc
+from lidc_cad.datasets.lidc.scans import scan_table
 from lidc_cad.nodules.tables import nodule_tables
-from lidc_cad.settings import Experiment
-from lidc_cad.sources.lidc_xml import read_xml
-from lidc_cad.sources.pylidc_db import lidc_scans, read_pylidc
-from lidc_cad.sources.scans import scan_table
-from lidc_cad.stages.study import read_study
+from lidc_cad.settings.experiment import Experiment
 from tests.running import ROOT, SHEET, quick_config, snakemake
 
 

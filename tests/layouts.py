@@ -10,8 +10,6 @@ import pydicom
 import SimpleITK as sitk
 from pydicom import uid as uids
 
-from lidc_cad.sources.pylidc_db import slice_positions
-
 
 def files(clean):
     return sorted(clean.glob("*.dcm"))

@@ -3,7 +3,8 @@ import re
 import pytest
 import yaml
 
-from lidc_cad.settings import Experiment, Settings
+from lidc_cad.settings.experiment import Experiment
+from lidc_cad.settings.project import Settings
 from lidc_cad.settings.selection import HoldOut
 from lidc_cad.settings.tournament import NoduleTournament, TableTournament
 from tests.manual import PAGES, blocks, text

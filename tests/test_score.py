@@ -6,11 +6,11 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 from lidc_cad.cli import main
+from lidc_cad.core.predictions import MAIN_METRICS
 from lidc_cad.errors import InputError
 from lidc_cad.evaluation.comparisons import run_differences
-from lidc_cad.evaluation.metrics import MAIN_METRICS
+from lidc_cad.io.prediction_files import read_predictions
 from lidc_cad.nodules.labels import median_rating
-from lidc_cad.sources.predictions import read_predictions
 from tests.builders import sheet
 from tests.sources.test_sheets import FORMATS, LAYOUTS
 

@@ -4,10 +4,11 @@ import pytest
 import yaml
 
 from lidc_cad.errors import InputError
-from lidc_cad.model_types import MODEL_TYPES
 from lidc_cad.models import estimator_of
-from lidc_cad.settings import Experiment, Settings, load_settings
-from lidc_cad.sources.config_files import read_config
+from lidc_cad.settings.experiment import Experiment
+from lidc_cad.settings.files import read_config
+from lidc_cad.settings.model_types import MODEL_TYPES
+from lidc_cad.settings.project import Settings, load_settings
 from tests.running import ROOT
 
 DEFAULTS = yaml.safe_load((ROOT / "config/config.yaml").read_text())

@@ -10,8 +10,8 @@ from sklearn.datasets import load_breast_cancer
 
 from lidc_cad.cli import main
 from lidc_cad.errors import InputError
+from lidc_cad.papers.wichard2008.table_cases import read_cases
 from lidc_cad.settings.tournament import TableTournament
-from lidc_cad.stages.table_tournament import read_cases
 from tests.builders import sheet
 from tests.running import ROOT, differences, snakemake, tables
 from tests.sources.test_sheets import FORMATS, LAYOUTS

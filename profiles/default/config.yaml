@@ -7,5 +7,5 @@ scheduler: greedy # the default solver costs more time than it saves on so few j
 # This file is the only one that it reads sooner.
 __use_yte__: true
 __definitions__:
-  - from lidc_cad.sources.config_files import check_command_line
+  - from lidc_cad.settings.files import check_command_line
   - check_command_line()

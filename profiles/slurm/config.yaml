@@ -17,27 +17,21 @@ default-resources:
 
 set-threads:
   index_images: 2
-  measure_features: 2
-  measure_solids: 2
-  report_learning_curve: 4
-  nodule_tournament: 4
-  table_tournament: 4
-  write_report: 2
-  evaluate: 4
-  evaluate_variant: 4
+  measure: 2
+  measure_3d: 2
+  describe: 2
+  train: 4
+  tournament: 4
 
 set-resources:
   index_images:
     runtime: 60 # network file systems open files slowly
-  measure_features:
+  measure:
     mem_mb: 6000 # each thread may hold a whole volume
     runtime: 60
-  measure_solids:
+  measure_3d:
     mem_mb: 6000
     runtime: 60
-  evaluate:
+  train:
     mem_mb: 4000
-    runtime: 120
-  evaluate_variant:
-    mem_mb: 4000
-    runtime: 120
+    runtime: 240

@@ -6,12 +6,12 @@ import pandas as pd
 import pytest
 from scipy import stats
 
+from lidc_cad.core.predictions import MAIN_METRICS
+from lidc_cad.datasets.lidc.scales import SCALES
 from lidc_cad.evaluation import agreement
 from lidc_cad.evaluation.comparisons import paired
 from lidc_cad.evaluation.intervals import Bootstrap, estimate
-from lidc_cad.evaluation.metrics import MAIN_METRICS
 from lidc_cad.evaluation.stability import distinct, icc, stability_table
-from lidc_cad.ratings import SCALES
 
 PATIENTS = 400
 
@@ -29,10 +29,10 @@ def test_alpha_equals_krippendorffs_on_lidc(annotations):
         assert row.alpha_low < row.alpha < row.alpha_high
 
 
-def test_icc_equals_pingouins_on_lidc(study):
+def test_icc_equals_pingouins_on_lidc(training_set):
     import pingouin
 
-    cases = study.annotations
+    cases = training_set.annotations
     rows = np.bincount(cases.nodule)[cases.nodule] == 4  # pingouin needs equal panels
     X, nodules = cases.X[rows][:, ::8], cases.nodule[rows]
     for column, ours in zip(X.T, icc(X, nodules), strict=True):
@@ -42,8 +42,8 @@ def test_icc_equals_pingouins_on_lidc(study):
         assert ours == pytest.approx(theirs, abs=1e-9)
 
 
-def test_icc_of_unequal_panels_follows_from_scipys_f(study):
-    cases = study.annotations
+def test_icc_of_unequal_panels_follows_from_scipys_f(training_set):
+    cases = training_set.annotations
     groups = [v for _, v in pd.Series(cases.X[:, 7]).groupby(cases.nodule) if len(v) > 1]
     f, n = stats.f_oneway(*groups).statistic, np.array(list(map(len, groups)))
     readers = (n.sum() - (n**2).sum() / n.sum()) / (len(n) - 1)

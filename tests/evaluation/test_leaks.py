@@ -5,11 +5,11 @@ import pandas as pd
 import pytest
 
 import lidc_cad
+from lidc_cad.datasets.lidc import bundle
+from lidc_cad.datasets.lidc.scales import SCALES
 from lidc_cad.errors import InputError
 from lidc_cad.evaluation.leaks import gives_away
 from lidc_cad.nodules.labels import distributions
-from lidc_cad.ratings import SCALES
-from lidc_cad.sources import bundle
 
 DISGUISES = {
     "mean": lambda ratings: ratings.mean(),

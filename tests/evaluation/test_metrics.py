@@ -5,8 +5,8 @@ from scipy.spatial.distance import jensenshannon
 from sklearn.metrics import log_loss
 
 from lidc_cad.evaluation import metrics
-from lidc_cad.evaluation.crossings import CROSSINGS, cross
-from lidc_cad.nodules.diagnosis import CLASSES
+from lidc_cad.papers.zinovev2012.classes import CLASSES
+from lidc_cad.papers.zinovev2012.confusion import SOURCES_BY_TABLE, confusion_matrix
 
 RNG = np.random.default_rng(0)
 TRUTH = RNG.multinomial(4, [0.2] * 5, 300) / 4
@@ -65,5 +65,7 @@ def test_the_papers_counts_give_its_false_negatives_and_positives(table, counts,
         for (i, j), n in np.ndenumerate(counts)
         for _ in range(n)
     ]
-    agreement = cross(pd.DataFrame([*rows, CLASSES], columns=CROSSINGS[table]), table)
+    agreement = confusion_matrix(
+        pd.DataFrame([*rows, CLASSES], columns=SOURCES_BY_TABLE[table]), table
+    )
     assert (agreement.counts.tolist(), agreement[1:]) == (counts, summary)

@@ -3,18 +3,18 @@ import pandas as pd
 import pytest
 
 from lidc_cad.errors import InputError
-from lidc_cad.evaluation.cases import feature_matrix
-from lidc_cad.evaluation.contestants import fit
-from lidc_cad.evaluation.diagnosis import predict_diagnosed
-from lidc_cad.evaluation.intervals import Bootstrap, patient_totals
-from lidc_cad.evaluation.protocol import run_protocol, split
-from lidc_cad.evaluation.splits import VALIDATION, is_locked, patient_folds, stratified_folds
-from lidc_cad.settings import Experiment
+from lidc_cad.evaluation.fitting import fit
+from lidc_cad.evaluation.intervals import Bootstrap
+from lidc_cad.evaluation.splits import VALIDATION, is_locked, patient_folds
+from lidc_cad.evaluation.training_set import feature_matrix
+from lidc_cad.papers.zinovev2012.diagnosis import predict_diagnosed
+from lidc_cad.papers.zinovev2012.protocol import stratified_folds
+from lidc_cad.settings.experiment import Experiment
 
 SHARES = ["p1", "p2", "p3", "p4", "p5"]
 
 
-def tampered(study, nodules):
+def tampered(training_set, nodules):
     """Give these nodules, and their annotations, other labels."""
 
     def change(cases):
@@ -22,21 +22,23 @@ def tampered(study, nodules):
             shares=np.where(nodules[cases.nodule, None], np.eye(5)[4], cases.shares)
         )
 
-    return study._replace(nodules=change(study.nodules), annotations=change(study.annotations))
+    return training_set._replace(
+        nodules=change(training_set.nodules), annotations=change(training_set.annotations)
+    )
 
 
-def test_the_papers_split_is_90_to_10_and_stratified(study):
-    folds = split(study, Experiment(split="nodule"), seed=0, repeat=1)
-    strata = [study.n_readers, study.nodules.shares.max(axis=1).round(3)]
+def test_the_papers_split_is_90_to_10_and_stratified(training_set):
+    folds = split(training_set, Experiment(split="nodule"), seed=0, repeat=1)
+    strata = [training_set.n_readers, training_set.nodules.shares.max(axis=1).round(3)]
     counts = pd.crosstab(strata, folds)
     assert counts[VALIDATION].sum() == round(len(folds) / 10)
     assert (counts[VALIDATION] - counts.sum(axis=1) / 10).abs().max() < 2
     assert np.ptp(counts.drop(columns=VALIDATION), axis=1).max() <= 2
 
 
-def test_patients_stay_on_one_side_by_default_and_repeats_differ(study):
-    first, second = (split(study, Experiment(), seed=0, repeat=repeat) for repeat in (1, 2))
-    assert pd.Series(first).groupby(study.nodules.ids["patient_id"]).nunique().max() == 1
+def test_patients_stay_on_one_side_by_default_and_repeats_differ(training_set):
+    first, second = (split(training_set, Experiment(), seed=0, repeat=repeat) for repeat in (1, 2))
+    assert pd.Series(first).groupby(training_set.nodules.ids["patient_id"]).nunique().max() == 1
     assert (first != second).mean() > 0.8
 
 
@@ -69,24 +71,25 @@ def test_a_patient_changes_fold_only_to_fill_an_empty_one(seed):
     assert moved.sum() == 11 - len(set(among_all[few]))
 
 
-def test_every_case_is_held_out_once_a_repeat_with_its_nodule(study):
-    held_out = run_protocol(study, Experiment(repeats=2, folds=3), seed=0).query(
+def test_every_case_is_held_out_once_a_repeat_with_its_nodule(training_set):
+    held_out = run_protocol(training_set, Experiment(repeats=2, folds=3), seed=0).query(
         "subset != 'training'"
     )
     counts = held_out.groupby(["model", "repeat"])["annotation_id"].agg(["size", "nunique"])
-    assert set(counts.loc[["prior", "tdt", "bdt"]].to_numpy().flat) == {len(study.nodules.X)}
-    assert set(counts.loc["tdt_annotations"].to_numpy().flat) == {len(study.annotations.X)}
+    assert set(counts.loc[["prior", "tdt", "bdt"]].to_numpy().flat) == {len(training_set.nodules.X)}
+    assert set(counts.loc["tdt_annotations"].to_numpy().flat) == {len(training_set.annotations.X)}
     assert held_out.groupby(["repeat", "nodule_id"])["fold"].nunique().max() == 1
 
 
 @pytest.mark.parametrize("fold", [VALIDATION, 2])
-def test_held_out_labels_do_not_reach_their_predictions(study, monkeypatch, fold):
+def test_held_out_labels_do_not_reach_their_predictions(training_set, monkeypatch, fold):
     models = ["tdt", "tdt_annotations", "bdt", {"type": "stack", "name": "best"}]
     experiment = Experiment(repeats=1, folds=3, models=models, sharpen=2, reports=["uncertainty"])
-    folds = split(study, experiment, seed=0, repeat=1)
-    monkeypatch.setattr("lidc_cad.evaluation.protocol.split", lambda *_: folds)
+    folds = split(training_set, experiment, seed=0, repeat=1)
+    monkeypatch.setattr("lidc_cad.evaluation.cross_validation.split", lambda *_: folds)
     before, after = (
-        run_protocol(s, experiment, 0) for s in (study, tampered(study, folds == fold))
+        run_protocol(s, experiment, 0)
+        for s in (training_set, tampered(training_set, folds == fold))
     )
     outputs = [*SHARES, "conformal_threshold"]
     same = (before[outputs].fillna(0) == after[outputs].fillna(0)).all(axis=1)
@@ -94,22 +97,22 @@ def test_held_out_labels_do_not_reach_their_predictions(study, monkeypatch, fold
     assert same.all() == (fold == VALIDATION)
 
 
-def test_scaling_sees_training_data_only_and_rules_are_in_real_units(study):
-    training = study.nodules.X[:, 0] < 200
-    fitted = fit(Experiment().lead_model, study, training, 0)
-    np.testing.assert_array_equal(fitted.high, study.nodules.X[training].max(axis=0))
-    tree, X = fitted.tree(), study.nodules.X[training]
+def test_scaling_sees_training_data_only_and_rules_are_in_real_units(training_set):
+    training = training_set.nodules.X[:, 0] < 200
+    fitted = fit(Experiment().lead_model, training_set, training, 0)
+    np.testing.assert_array_equal(fitted.high, training_set.nodules.X[training].max(axis=0))
+    tree, X = fitted.tree(), training_set.nodules.X[training]
     np.testing.assert_allclose(tree.shares[tree.leaves(X)], fitted.predict(X))
 
 
 def test_a_diagnosed_patients_labels_do_not_reach_their_prediction(study_and_tables):
-    study, tables = study_and_tables
-    ids, model = study.nodules.ids, Experiment().lead_model
+    training_set, tables = study_and_tables
+    ids, model = training_set.nodules.ids, Experiment().lead_model
     diagnosed = ids.drop_duplicates("patient_id").head(1).assign(**dict.fromkeys(SHARES, 0.2))
     own = (ids["patient_id"] == diagnosed["patient_id"].item()).to_numpy()
     honest, own_changed, others_changed = (
         predict_diagnosed(diagnosed, diagnosed["patient_id"], tables, s, model, 0)[SHARES]
-        for s in (study, tampered(study, own), tampered(study, ~own))
+        for s in (training_set, tampered(training_set, own), tampered(training_set, ~own))
     )
     assert honest.equals(own_changed)
     assert not honest.equals(others_changed)
@@ -118,11 +121,13 @@ def test_a_diagnosed_patients_labels_do_not_reach_their_prediction(study_and_tab
 @pytest.mark.parametrize(
     ("seed", "repeats"), [(0, 2), *(pytest.param(s, 20, marks=pytest.mark.slow) for s in (1, 2))]
 )
-def test_with_labels_shuffled_no_model_beats_the_prior(study, seed, repeats):
+def test_with_labels_shuffled_no_model_beats_the_prior(training_set, seed, repeats):
     rng = np.random.default_rng(seed)
-    shuffled = study._replace(
-        nodules=study.nodules._replace(shares=rng.permutation(study.nodules.shares)),
-        annotations=study.annotations._replace(shares=rng.permutation(study.annotations.shares)),
+    shuffled = training_set._replace(
+        nodules=training_set.nodules._replace(shares=rng.permutation(training_set.nodules.shares)),
+        annotations=training_set.annotations._replace(
+            shares=rng.permutation(training_set.annotations.shares)
+        ),
     )
     models = [
         "tdt",
@@ -141,10 +146,10 @@ def test_with_labels_shuffled_no_model_beats_the_prior(study, seed, repeats):
 
 
 def test_a_class_gets_the_shares_of_all_its_ratings(study_and_tables):
-    study, tables = study_and_tables
-    diagnosed = study.nodules.ids.head(1).assign(p1=0.25, p2=0.0, p3=0.25, p4=0.25, p5=0.25)
+    training_set, tables = study_and_tables
+    diagnosed = training_set.nodules.ids.head(1).assign(p1=0.25, p2=0.0, p3=0.25, p4=0.25, p5=0.25)
     predicted = predict_diagnosed(
-        diagnosed, diagnosed["patient_id"], tables, study, Experiment().lead_model, 0
+        diagnosed, diagnosed["patient_id"], tables, training_set, Experiment().lead_model, 0
     )
     assert predicted["radiologists"].item() == "malignant"
 
@@ -155,13 +160,14 @@ def test_a_missing_value_is_named():
         feature_matrix({"mine.csv": features.set_index("annotation_id")}, features)
 
 
-def test_locked_patients_are_never_learnt_from_and_others_never_scored(study):
-    ids = study.nodules.ids
+def test_locked_patients_are_never_learnt_from_and_others_never_scored(training_set):
+    ids = training_set.nodules.ids
     scored, locked = ids["patient_id"].str[-1] < "5", ids["patient_id"].map(is_locked)
-    study = study._replace(scored=scored.to_numpy())
+    training_set = training_set._replace(scored=scored.to_numpy())
     experiment = Experiment(repeats=1, folds=3, models=["bdt"], validation="locked")
     before, after = (
-        run_protocol(s, experiment, 0) for s in (study, tampered(study, locked.to_numpy()))
+        run_protocol(s, experiment, 0)
+        for s in (training_set, tampered(training_set, locked.to_numpy()))
     )
     assert before[SHARES].equals(after[SHARES])
     assert set(before["nodule_id"]) == set(ids["nodule_id"][scored])
@@ -169,5 +175,5 @@ def test_locked_patients_are_never_learnt_from_and_others_never_scored(study):
         ids["nodule_id"][scored & locked]
     )
     assert not before[SHARES].equals(
-        run_protocol(tampered(study, ~scored.to_numpy()), experiment, 0)[SHARES]
+        run_protocol(tampered(training_set, ~scored.to_numpy()), experiment, 0)[SHARES]
     )

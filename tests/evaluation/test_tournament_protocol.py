@@ -4,8 +4,8 @@ import pytest
 from sklearn import metrics
 from sklearn.datasets import load_breast_cancer
 
-from lidc_cad.evaluation.binary_scores import MEASURES, holm, repeat_scores, score_models
-from lidc_cad.evaluation.tournament import BinaryCases, play, split
+from lidc_cad.papers.wichard2008.protocol import BinaryCases, play, split
+from lidc_cad.papers.wichard2008.scores import MEASURES, holm, repeat_scores, score_models
 from lidc_cad.settings.tournament import Protocol
 
 

@@ -4,9 +4,10 @@ import pytest
 from scipy.stats import spearmanr
 from sklearn.metrics import roc_auc_score
 
-from lidc_cad.evaluation import conformal, diagnosis_statistics, roc, uncertainty
+from lidc_cad.evaluation import conformal, roc, uncertainty
 from lidc_cad.evaluation.intervals import Bootstrap
 from lidc_cad.nodules.labels import median_rating
+from lidc_cad.papers.zinovev2012 import diagnosis_statistics
 
 
 def outcomes(seed, n=1500, threshold=0.1):

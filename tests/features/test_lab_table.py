@@ -4,12 +4,12 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from lidc_cad.core.records import Contour
 from lidc_cad.features.measure import measure
+from lidc_cad.io.dicom_pixels import read_hounsfield
+from lidc_cad.io.slice_lists import read_slices
 from lidc_cad.nodules.masks import slice_mask
 from lidc_cad.nodules.window import window
-from lidc_cad.sources.dicom_pixels import read_hounsfield
-from lidc_cad.sources.records import Contour
-from lidc_cad.stages.stores import read_slices
 
 
 @pytest.fixture(scope="module")

@@ -9,10 +9,10 @@ from scipy.spatial import ConvexHull
 from scipy.spatial.distance import pdist
 from skimage.measure import marching_cubes, mesh_surface_area
 
+from lidc_cad.core.records import Geometry
 from lidc_cad.features.measure import measure_solid
-from lidc_cad.features.stacks import Geometry, Target, measure_stacks
 from lidc_cad.features.surface import surface
-from lidc_cad.sources.images import index_files
+from lidc_cad.io.image_index import index_files
 from tests.builders import box, dicom
 from tests.features.phantoms import SPACING, phantom
 from tests.running import ROOT

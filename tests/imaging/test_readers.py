@@ -8,9 +8,9 @@ import pydicom
 import pytest
 import SimpleITK as sitk
 
-from lidc_cad.imaging.images import read_image
-from lidc_cad.imaging.masks import read_masks
-from lidc_cad.sources.volume_files import read_volume
+from lidc_cad.io.images import read_image
+from lidc_cad.io.masks import read_masks
+from lidc_cad.io.volume_files import read_volume
 from tests import scans
 
 

@@ -49,8 +49,8 @@ FOLDS = [3, pytest.param(10, marks=pytest.mark.slow)]
 @needs_weka
 @pytest.mark.parametrize("folds", FOLDS)
 @pytest.mark.parametrize("unit", ["nodules", "annotations"])
-def test_agrees_on_lidc(tmp_path, study, unit, folds):
-    cases = getattr(study, unit)
+def test_agrees_on_lidc(tmp_path, training_set, unit, folds):
+    cases = getattr(training_set, unit)
     assert agreement(tmp_path, minmax_scale(cases.X), modal_rating(cases.shares), folds) >= 0.99
 
 
@@ -69,13 +69,13 @@ def test_agrees_on_other_data(tmp_path, name, folds):
         (["-C", "0.05", "-M", "7"], {"confidence": 0.05, "min_samples_leaf": 7}),
     ],
 )
-def test_agrees_under_other_settings(tmp_path, study, options, settings):
-    X, y = minmax_scale(study.nodules.X), modal_rating(study.nodules.shares)
+def test_agrees_under_other_settings(tmp_path, training_set, options, settings):
+    X, y = minmax_scale(training_set.nodules.X), modal_rating(training_set.nodules.shares)
     assert agreement(tmp_path, X, y, 3, options, **settings) >= 0.99
 
 
-def test_pruning_shrinks_the_tree_and_keeps_every_case(study):
-    X, y = study.nodules.X, modal_rating(study.nodules.shares)
+def test_pruning_shrinks_the_tree_and_keeps_every_case(training_set):
+    X, y = training_set.nodules.X, modal_rating(training_set.nodules.shares)
     full, pruned = (
         C45Classifier(prune=prune, confidence=0.05).fit(X, y).tree_ for prune in (False, True)
     )

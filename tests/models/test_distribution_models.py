@@ -55,8 +55,8 @@ def test_recovers_the_true_distributions(name):
     assert rps(TRUE[TEST], predicted).mean() < 0.15 * rps(TRUE[TEST], Y.mean(axis=0)).mean()
 
 
-def test_the_forest_is_as_good_as_scikit_learns_extra_trees(study):
-    values, shares = study.nodules.X, study.nodules.shares
+def test_the_forest_is_as_good_as_scikit_learns_extra_trees(training_set):
+    values, shares = training_set.nodules.X, training_set.nodules.shares
     cases, classes = shares[:650].nonzero()
     theirs = ExtraTreesClassifier(
         200,

@@ -6,8 +6,8 @@ from sklearn.datasets import make_moons
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from lidc_cad.model_classes import BELIEF_CLASSES, PAPER_CLASSES
 from lidc_cad.models import RpropClassifier, TournamentClassifier, candidates
+from lidc_cad.settings.model_classes import BELIEF_CLASSES, PAPER_CLASSES
 
 X, Y = make_moons(240, noise=0.25, random_state=0)
 
@@ -45,7 +45,7 @@ def test_shrinkage_is_penalised_discriminant_analysis():
 @pytest.mark.parametrize("name", ["svm", "knn"])
 def test_shared_work_gives_each_candidates_own_margins(name):
     data = candidates.Round(X[:160], Y[:160], None, X[150:])  # ten rows have a twin in training
-    make, shared = candidates.CLASSES[name]
+    make, shared = candidates.MODEL_CLASSES[name]
     plain = [trial[1] for trial in candidates.one_by_one(make(2), data)]
     np.testing.assert_allclose([trial[1] for trial in shared(make(2), data)], plain, atol=5e-3)
 
@@ -72,7 +72,7 @@ def test_it_is_the_plain_mean_of_eleven_winners_with_the_fewest_errors(rounds):
         Z = (X - X[~tested].mean(axis=0)) / X[~tested].std(axis=0)
         np.testing.assert_allclose(scaler.transform(X), Z)
         rivals = [
-            *candidates.CLASSES["knn"].candidates(2),
+            *candidates.MODEL_CLASSES["knn"].candidates(2),
             *(clone(w.estimator) for w in winners.values()),
         ]
         errors = [
@@ -97,7 +97,7 @@ def test_every_class_plays_with_categories_and_gaps():
     site = np.where(Y, rng.choice([0, 2], len(Y)), 1)  # no line separates these codes
     table = np.column_stack([np.where(rng.random(len(Y)) < 0.2, np.nan, rng.random(len(Y))), site])
     classes = (*PAPER_CLASSES, *BELIEF_CLASSES)
-    assert set(classes) == candidates.CLASSES.keys()
+    assert set(classes) == candidates.MODEL_CLASSES.keys()
     ensemble = TournamentClassifier(classes, 2, categorical_features=[1], random_state=0).fit(
         table, Y
     )

@@ -1,13 +1,13 @@
 import pandas as pd
 import pytest
 
+from lidc_cad.datasets.lidc.cohorts import cohort_of
+from lidc_cad.datasets.lidc.diagnoses import match_diagnoses
+from lidc_cad.datasets.lidc.scans import scan_table
 from lidc_cad.errors import InputError
 from lidc_cad.nodules.cohort import select_cohort
-from lidc_cad.nodules.diagnosis import match_diagnoses
-from lidc_cad.settings import CohortSettings
+from lidc_cad.settings.cohort import CohortSettings
 from lidc_cad.settings.selection import Selection
-from lidc_cad.sources.scans import scan_table
-from lidc_cad.stages.select_cohort import cohort_of
 from tests.builders import annotation, box, tables_of
 
 DRAWN = {

@@ -3,8 +3,8 @@ import random
 
 import pytest
 
+from lidc_cad.datasets.lidc.scans import scan_table
 from lidc_cad.nodules.tables import nodule_tables
-from lidc_cad.sources.scans import scan_table
 from tests.builders import annotation, box, tables_of
 
 WHOLE, LEFT, RIGHT = box(0, 0, 10, 30), box(0, 0, 10, 16), box(0, 20, 10, 10)

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 from skimage.measure import points_in_poly
 
+from lidc_cad.core.records import Contour, annotation_id
 from lidc_cad.nodules.masks import slice_mask, slice_masks
-from lidc_cad.sources.records import Contour, annotation_id
 from tests.builders import box
 
 

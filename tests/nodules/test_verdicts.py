@@ -5,9 +5,9 @@ import pandas as pd
 import pytest
 from scipy.spatial.distance import pdist
 
+from lidc_cad.core.records import Mark
+from lidc_cad.datasets.lidc.lidc_xml import read_xml
 from lidc_cad.nodules.masks import diameter
-from lidc_cad.sources.lidc_xml import read_xml
-from lidc_cad.sources.records import Mark
 from tests.builders import annotation, box, tables_of, xml
 
 LONE = annotation("a", 1, box(100, 100, 9, 9))

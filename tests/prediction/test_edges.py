@@ -7,7 +7,7 @@ import SimpleITK as sitk
 
 import lidc_cad
 from lidc_cad.evaluation.metrics import case_scores
-from lidc_cad.features import FAMILIES, SOLID_FAMILIES
+from lidc_cad.features import FAMILIES, FAMILIES_3D
 from lidc_cad.models import StackedClassifier
 from lidc_cad.prediction.edges import offset_weights
 from lidc_cad.prediction.model_file import load_model
@@ -28,7 +28,7 @@ def inputs(nodules, placed=True):
 
 def drawn_and_tight(lidc_tree, every):
     """Give the cohort, and each nodule's largest outline with and without the drawn line."""
-    data = lidc_cad.load(images=lidc_tree / "LIDC-IDRI", features=[*FAMILIES, *SOLID_FAMILIES])
+    data = lidc_cad.load(images=lidc_tree / "LIDC-IDRI", features=[*FAMILIES, *FAMILIES_3D])
     pairs = []
     for key, row in data.nodules[::every].iterrows():
         mask = data.masks(key)[

@@ -10,10 +10,9 @@ import SimpleITK as sitk
 from scipy import ndimage
 
 from lidc_cad.cli import main
-from lidc_cad.nodules.stacking import Geometry, stack
+from lidc_cad.core.records import Geometry
+from lidc_cad.datasets.lidc.scans import scan_table
 from lidc_cad.prediction.outline_check import outline_fault
-from lidc_cad.sources.pylidc_db import slice_positions
-from lidc_cad.sources.scans import scan_table
 from tests import scans
 
 PLAIN = scans.scan()

@@ -10,8 +10,8 @@ import pytest
 import SimpleITK as sitk
 
 from lidc_cad.cli import main
+from lidc_cad.datasets.lidc import bundle
 from lidc_cad.nodules.masks import slice_masks
-from lidc_cad.sources import bundle
 
 SHARES = ["p1", "p2", "p3", "p4", "p5"]
 

@@ -1,7 +1,7 @@
 import pandas as pd
 
+from lidc_cad.papers.zinovev2012.score_tables import leaf_example_table
 from lidc_cad.reporting.table import Table, number
-from lidc_cad.reporting.trees import leaf_example_table
 
 
 def test_table_2_is_the_papers():

@@ -1,8 +1,8 @@
 import pytest
 
+from lidc_cad.core.records import Annotation, Reading
+from lidc_cad.datasets.lidc.annotations import read_annotations
 from lidc_cad.errors import InputError
-from lidc_cad.sources.annotations import read_annotations
-from lidc_cad.sources.records import Annotation, Reading
 from tests.builders import annotation, box
 
 LINE = box(0, 0, 5, 5)
@@ -19,6 +19,6 @@ LINE = box(0, 0, 5, 5)
 )
 def test_what_any_format_returns_is_checked(monkeypatch, drawn, message):
     reading = Reading({"1.2.3": 4}, drawn, [], [], "")
-    monkeypatch.setattr("lidc_cad.sources.lidc_xml.read_xml", lambda path: reading)
+    monkeypatch.setattr("lidc_cad.datasets.lidc.lidc_xml.read_xml", lambda path: reading)
     with pytest.raises(InputError, match=rf"mine\.xml: outline '1' of 1\.2\.3 {message}"):
         read_annotations("mine.xml")

@@ -1,11 +1,11 @@
 import pandas as pd
 import pytest
 
+from lidc_cad.datasets.lidc import bundle
+from lidc_cad.datasets.lidc.diagnosis_sheet import read_diagnoses
+from lidc_cad.datasets.lidc.scans import scan_table
 from lidc_cad.errors import InputError
 from lidc_cad.features import ONE_READER, PANEL_REGIONS
-from lidc_cad.sources import bundle
-from lidc_cad.sources.diagnosis_sheet import read_diagnoses
-from lidc_cad.sources.scans import scan_table
 from tests.running import SHEET, snakemake
 
 STALE = "run `make bundle`"
@@ -48,13 +48,13 @@ def test_serves_no_other_region_than_the_one_measured(pylidc_reading, annotation
     row = annotations.head(1)
     drawn = next(a for a in pylidc_reading.annotations if a.id == row["annotation_id"].item())
     contours = drawn.contours
-    assert len(bundle.features(bundle.region_keys(row, {drawn.id: contours}), "with_outline")) == 1
+    assert len(bundle.features(bundle.keys_2d(row, {drawn.id: contours}), "with_outline")) == 1
     if edit == "moved":
         contours = [contour._replace(points=contour.points + 1) for contour in contours]
     else:
         row = row.assign(z=min(contour.z for contour in contours))
     with pytest.raises(InputError, match="Set `images`"):
-        bundle.features(bundle.region_keys(row, {drawn.id: contours}), "with_outline")
+        bundle.features(bundle.keys_2d(row, {drawn.id: contours}), "with_outline")
 
 
 def test_the_table_of_scans_agrees_with_the_scans_own_headers(shared, pylidc_reading):

@@ -9,11 +9,12 @@ import pydicom
 import pytest
 import SimpleITK as sitk
 
+from lidc_cad.datasets.lidc.images import ScanReader
 from lidc_cad.errors import InputError
-from lidc_cad.sources.dicom_header import DAMAGED
-from lidc_cad.sources.dicom_pixels import read_hounsfield
-from lidc_cad.sources.folders import files_under
-from lidc_cad.sources.images import ScanReader, index_files
+from lidc_cad.io.dicom_header import DAMAGED
+from lidc_cad.io.dicom_pixels import read_hounsfield
+from lidc_cad.io.folders import files_under
+from lidc_cad.io.image_index import index_files
 from tests.builders import dicom
 
 STORED = np.array([[0, 1024], [1064, 2024]], np.int16)

@@ -4,8 +4,8 @@ from collections import Counter
 import numpy as np
 import pytest
 
+from lidc_cad.datasets.lidc.lidc_xml import read_xml
 from lidc_cad.errors import InputError
-from lidc_cad.sources.lidc_xml import read_xml
 from tests.builders import annotation, box, xml
 
 FIRST = annotation("a", 1, box(10, 20, 5, 7, z=-1.5, slice_uid="9.1"), malignancy=5)

@@ -9,12 +9,11 @@ import numpy as np
 import openpyxl
 import pytest
 
+from lidc_cad.core.records import Contour
+from lidc_cad.datasets.lidc.diagnosis_sheet import read_diagnoses
+from lidc_cad.datasets.lidc.lidc_xml import read_xml
+from lidc_cad.datasets.lidc.patient_list import read_patient_list
 from lidc_cad.errors import InputError
-from lidc_cad.sources.diagnosis_sheet import read_diagnoses
-from lidc_cad.sources.lidc_xml import read_xml
-from lidc_cad.sources.patient_list import read_patient_list
-from lidc_cad.sources.records import Contour
-from lidc_cad.sources.volumes import Volume
 from tests.builders import annotation, box, sheet, tables_of, xml
 
 SOUND = xml(

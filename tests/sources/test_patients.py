@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from lidc_cad.errors import InputError
-from lidc_cad.evaluation.tournament import split
+from lidc_cad.papers.wichard2008.protocol import split
 from tests.test_tournament import read, saved
 
 

@@ -4,11 +4,11 @@ import pandas as pd
 import pytest
 import xlwt
 
+from lidc_cad.datasets.feature_table import read_feature_table
+from lidc_cad.datasets.lidc.diagnosis_sheet import read_diagnoses
+from lidc_cad.datasets.lidc.patient_list import read_patient_list
 from lidc_cad.errors import InputError
-from lidc_cad.sources.diagnosis_sheet import read_diagnoses
-from lidc_cad.sources.feature_table import read_feature_table
-from lidc_cad.sources.patient_list import read_patient_list
-from lidc_cad.sources.sheets import read_sheets
+from lidc_cad.io.sheets import read_sheets
 from tests.builders import sheet
 from tests.running import SHEET
 

@@ -3,9 +3,9 @@ import shutil
 import pandas as pd
 import pytest
 
-from lidc_cad.sources.atomic import replacing
-from lidc_cad.stages.code_version import PACKAGE, code_version
-from lidc_cad.stages.files import read_csv, write_csv
+from lidc_cad.io.atomic import replacing
+from lidc_cad.io.tables import read_csv, write_csv
+from lidc_cad.runtime.code_version import PACKAGE, code_version
 
 
 def test_a_failed_write_leaves_the_old_file_and_nothing_else(tmp_path):

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pytest
 
+from lidc_cad.cli.run import snakemake_command
 from lidc_cad.errors import InputError
-from lidc_cad.sources.config_files import check_none_ignored
-from lidc_cad.stages.run import snakemake_command
+from lidc_cad.settings.files import check_none_ignored
 from tests.running import ROOT
 
 CONFIG = "# Größe\nresults: résultats\n"

@@ -4,7 +4,7 @@ import sys
 ASK_TWO_WORKERS = """
 import os
 from joblib import delayed
-from lidc_cad.stages.workers import in_processes
+from lidc_cad.runtime.processes import in_processes
 
 print(*in_processes([delayed(os.getenv)("OPENBLAS_NUM_THREADS")] * 2, 2, 1, "asking"))
 """

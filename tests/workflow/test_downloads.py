@@ -11,11 +11,12 @@ import uuid
 import pandas as pd
 import pytest
 
+from lidc_cad.datasets.lidc import idc, tcia
+from lidc_cad.datasets.lidc.diagnosis_sheet import read_diagnoses
 from lidc_cad.errors import InputError
-from lidc_cad.sources import http, idc, tcia
-from lidc_cad.sources.diagnosis_sheet import read_diagnoses
-from lidc_cad.sources.images import index_files
-from lidc_cad.stages import download_file
+from lidc_cad.io import http
+from lidc_cad.io.image_index import index_files
+from lidc_cad.steps import download as download_file
 from tests.layouts import files
 from tests.running import SHEET, command, differences, snakemake, tables
 from tests.servers import FAULTS, MINIO, Proxy, s3_server, wait_for

@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from lidc_cad.sources.pylidc_db import slice_positions
 from tests.layouts import DAMAGE, LAYOUTS, files, without_largest_slice
 from tests.running import snakemake, times
 

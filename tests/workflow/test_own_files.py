@@ -9,8 +9,8 @@ import pytest
 
 from lidc_cad.cli import main
 from lidc_cad.errors import InputError
-from lidc_cad.sources.atomic import remove_partial_files, write_bytes
-from lidc_cad.sources.ledger import RECORDS, Ledger
+from lidc_cad.io.atomic import remove_partial_files, write_bytes
+from lidc_cad.io.ledger import RECORDS, Ledger
 from tests import scans
 from tests.running import quick_config, snakemake
 from tests.test_tournament import clinic, saved

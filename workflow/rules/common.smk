@@ -1,15 +1,18 @@
 """The checked settings, the folders, and the helpers that the rules share."""
 
+import hashlib
 import sys
+import uuid
 from contextlib import contextmanager
 from pathlib import Path
 
+from lidc_cad.core.names import FIGURE, PAGE, TABLE, features_file
 from lidc_cad.errors import InputError
-from lidc_cad.features import ONE_READER, PANEL_REGIONS
-from lidc_cad.formats import FIGURE, TABLE, features_file
-from lidc_cad.settings import MASKS, load_settings
-from lidc_cad.sources.config_files import check_config, check_none_ignored
-from lidc_cad.stages.code_version import PACKAGE, code_version
+from lidc_cad.features import MASKS, REGIONS
+from lidc_cad.io.folders import listing_fingerprint
+from lidc_cad.runtime.code_version import PACKAGE, code_version
+from lidc_cad.settings.files import check_config, check_none_ignored
+from lidc_cad.settings.project import load_settings
 
 
 @contextmanager
@@ -20,41 +23,35 @@ def stopping_on_bad_input():
         sys.exit(f"lidc-cad: ERROR in the config:\n{error}")
 
 
-DEFAULTS = Path(str(workflow.current_basedir)).parents[1] / "config" / "config.yaml"
+ROOT = Path(str(workflow.current_basedir)).parents[1]
 with stopping_on_bad_input():
-    check_config(DEFAULTS)
+    check_config(ROOT / "config/config.yaml")
 
 
-configfile: str(DEFAULTS)
+configfile: str(ROOT / "config/config.yaml")
 
 
 with stopping_on_bad_input():
     for path in map(Path, workflow.configfiles):
         check_config(path)
-    check_none_ignored(DEFAULTS.parents[1], list(map(Path, workflow.configfiles)))
+    check_none_ignored(ROOT, list(map(Path, workflow.configfiles)))
     SETTINGS = load_settings(config)
 
 RESULTS = SETTINGS.results
-DATA = f"{RESULTS}/data"
-WORK = f"{RESULTS}/.work"
-LOGS = f"{RESULTS}/logs"
-EXPERIMENT = f"{RESULTS}/{{experiment}}"
-
-FEATURES = {mask: f"{DATA}/{features_file(mask)}" for mask in MASKS}
-SOLIDS = f"{DATA}/{features_file('{region}')}"
-REGIONS = (ONE_READER, *PANEL_REGIONS)
-ENVIRONMENT = "../../environment.yml"
-STAGE = "../scripts/stage.py"
+DATA, WORK, LOGS = f"{RESULTS}/data", f"{RESULTS}/.work", f"{RESULTS}/logs"
+EXPERIMENT, EXPERIMENT_WORK = f"{RESULTS}/{{name}}", f"{WORK}/experiments/{{name}}"
+ENVIRONMENT, STEP = "../../environment.yml", "../scripts/step.py"
 ALL_CORES = 64  # Snakemake lowers this to --cores
+FINGERPRINTS = {}
 
 
 wildcard_constraints:
-    experiment="|".join(SETTINGS.experiments),
+    name="|".join(SETTINGS.experiments),
     region="|".join(REGIONS),
 
 
-def stage(name):
-    """Name a rule's module in lidc_cad.stages. Editing its code changes this param."""
+def step(name):
+    """Name a rule's module in lidc_cad.steps. Editing the code that it imports changes this."""
     return {"name": name, "code": code_version(name), "results": RESULTS}
 
 
@@ -63,18 +60,50 @@ def text(value):
     return lambda wildcards: value
 
 
-def table(stem):
-    paths = [stem + ending for ending in TABLE]
-    return [report(paths[0], category=category(stem), subcategory="Tables"), *paths[1:]]
+def contents(setting):
+    """Fingerprint the files that a setting names. As a param, this reruns a step if they change."""
+    if setting not in FINGERPRINTS and workflow.is_main_process:  # a cluster node has no need
+        path = SETTINGS.input_paths.get(setting, PACKAGE / "datasets/lidc/bundled")
+        with stopping_on_bad_input():
+            FINGERPRINTS[setting] = listing_fingerprint(path, ".xml" * (setting == "annotations"))
+    return FINGERPRINTS.get(setting, "")
 
 
-def figure(stem):
-    """Its caption is the file in workflow/report that has its name."""
-    paths, name = [stem + ending for ending in FIGURE], Path(stem).name
-    caption = f"../report/{'data_' * stem.startswith(f'{DATA}/')}{name}.rst"
-    return [report(paths[0], caption, category(stem), subcategory="Figures"), *paths[1:]]
+def own_contents(name, *keys):
+    """Fingerprint those of an experiment's or tournament's own files that it has."""
+    settings = (SETTINGS.file_setting(name, key) for key in keys)
+    return [contents(setting) for setting in settings if setting in SETTINGS.input_paths]
 
 
-def category(stem):
-    folder, _, rest = stem.removeprefix(f"{RESULTS}/").partition("/")
-    return folder if rest else "All experiments"
+def tables(folder, *names):
+    """List each table's files, and enter its CSV in `snakemake --report`."""
+    shown = [report(f"{folder}/{n}{TABLE[0]}", None, category(folder), "Tables") for n in names]
+    return shown + [f"{folder}/{name}{end}" for name in names for end in TABLE[1:]]
+
+
+def figures(folder, *names):
+    """The same for figures. A figure's caption is the file in workflow/report that has its name."""
+    captions = "../report/data_" if category(folder) == "data" else "../report/"
+    shown = [report(f"{folder}/{n}{FIGURE[0]}", f"{captions}{n}.rst", category(folder), "Figures") for n in names]
+    return shown + [f"{folder}/{name}{end}" for name in names for end in FIGURE[1:]]
+
+
+def category(folder):
+    return folder.removeprefix(RESULTS).strip("/").partition("/")[0] or "All experiments"
+
+
+def claim_file():
+    """Name a file after the records in .snakemake and the spelling of `results`.
+
+    Snakemake notices a changed setting only if it has a record under that very path. With other
+    records, the file is missing, and everything is made again.
+    """
+    records = Path(".snakemake/lidc-cad-records")
+    if not records.exists():
+        records.parent.mkdir(exist_ok=True)
+        records.write_text(uuid.uuid4().hex)
+    digest = hashlib.sha256(f"{records.read_text()} {RESULTS}".encode()).hexdigest()
+    return f"{WORK}/claim/{digest[:16]}"
+
+
+CLAIM = claim_file()

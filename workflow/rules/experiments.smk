@@ -1,84 +1,112 @@
-rule compile_trees:
-    """Compile the tree engine once, before the jobs that use it start side by side."""
-    output:
-        marker=f"{WORK}/trees.compiled",
-    params:
-        stage=stage("compile_trees"),
-    threads: 1
-    log:
-        f"{LOGS}/compile_trees.log",
-    conda:
-        ENVIRONMENT
-    script:
-        STAGE
+"""What each experiment reads, and what it writes."""
+
+from lidc_cad.io.folders import file_checksum
+
+ON_NODULES = [name for name in SETTINGS.selected + SETTINGS.selected_tournaments if name in SETTINGS.on_nodules]
 
 
-rule select_cohort:
-    """Choose an experiment's nodules and label them."""
-    input:
-        scans=f"{DATA}/scans.csv",
-        annotations=f"{DATA}/annotations.csv",
-        nodules=f"{DATA}/nodules.csv",
-        features=f"{DATA}/features.csv",
-        solids=solids,
-    output:
-        cohort=f"{EXPERIMENT}/cohort.csv",
-        exclusions=f"{EXPERIMENT}/exclusions.csv",
-        learners=f"{WORK}/experiments/{{experiment}}/learners.csv",
-        votes=f"{WORK}/experiments/{{experiment}}/votes.csv",
-        flow=f"{WORK}/experiments/{{experiment}}/flow.csv",
-    params:
-        stage=stage("select_cohort"),
-        settings=experiment_settings(*COHORT_KEYS),
-        when_contents=lambda job: patient_lists(job.experiment),
-    threads: 1
-    log:
-        f"{LOGS}/{{experiment}}/select_cohort.log",
-    conda:
-        ENVIRONMENT
-    script:
-        STAGE
+def experiment(wildcards):
+    return SETTINGS.on_nodules[wildcards.name]
 
 
-rule evaluate:
-    """Split, fit and predict, for every repeat."""
-    input:
-        unpack(study),
-    output:
-        first_repeat=f"{EXPERIMENT}/predictions.csv",
-        all_repeats=f"{EXPERIMENT}/predictions_all_repeats.csv.gz",
-        totals=f"{WORK}/experiments/{{experiment}}/totals.csv",
-    params:
-        stage=stage("evaluate"),
-        when_own_table=own_table,
-        settings=protocol_settings,
-        seed=SETTINGS.seed,
-    threads: protocol_threads
-    priority: 2
-    log:
-        f"{LOGS}/{{experiment}}/evaluate.log",
-    conda:
-        ENVIRONMENT
-    script:
-        STAGE
+def extras(name, chosen=None):
+    """Give the keys of `WRITES` that apply to an experiment, or would under the `chosen` settings."""
+    chosen = chosen or SETTINGS.experiments[name]
+    return {"always", *chosen.extras, *["audit"] * (name == "paper" and chosen.is_auditable)}
 
 
-rule save_models:
-    """Fit each model on the whole cohort, and save it for `lidc-cad predict`."""
-    input:
-        unpack(study),
-        all_repeats=f"{EXPERIMENT}/predictions_all_repeats.csv.gz",
-    output:
-        folder=directory(f"{EXPERIMENT}/models"),
-    params:
-        stage=stage("save_models"),
-        when_own_table=own_table,
-        settings=experiment_settings(*STUDY_KEYS, "mask"),
-        seed=SETTINGS.seed,
-    threads: 1
-    log:
-        f"{LOGS}/{{experiment}}/save_models.log",
-    conda:
-        ENVIRONMENT
-    script:
-        STAGE
+def variants(step):
+    """Yield a name for a rule, a pattern of experiments, and the files that it writes for them.
+
+    A rule has the same outputs for every job. So experiments that ask a step for other files than
+    the first does get a copy of its rule, named like `summarise_mine`.
+    """
+    groups = {}
+    for name in SETTINGS.experiments:
+        if keys := tuple(key for key in WRITES[step] if key in extras(name)):
+            groups.setdefault(keys, []).append(name)
+    for number, (keys, names) in enumerate(groups.items()):
+        files = [file for key in keys for file in WRITES[step][key]]
+        yield f"{step}_{names[0].replace('-', '_')}_{number}" if number else step, "|".join(names), files
+
+
+def files_of(name, patterns):
+    return [str(pattern).replace("{name}", name) for pattern in patterns]
+
+
+def written_for(name, keys):
+    return files_of(name, (f for step in WRITES.values() for key in step if key in keys for f in step[key]))
+
+
+def experiment_results(name):
+    """List all that an experiment writes before its record."""
+    return files_of(name, [*rules.labels.output, *rules.train.output]) + written_for(name, extras(name))
+
+
+def obsolete_results(name, chosen=None):
+    """List what other settings, or a tournament of this name, would write and this experiment not."""
+    everything = {key for step in WRITES.values() for key in step}
+    kept = {*files_of(name, [*rules.labels.output, *rules.record.output])}
+    others = written_for(name, everything - extras(name, chosen))
+    return others + [path for path in files_of(name, TOURNAMENT) if path not in kept]
+
+
+def training_settings(wildcards):
+    """Leave out the settings that need nothing from the fits, so that editing them refits nothing."""
+    settings = experiment(wildcards).model_dump()
+    settings["reports"] = sorted({"uncertainty", "learning_curve"} & set(settings["reports"]))
+    if "uncertainty" not in settings["reports"]:
+        del settings["coverage"]
+    return settings
+
+
+def patient_lists(name):
+    return own_contents(name, "cohort", "hold_out.patients")
+
+
+def features_3d_of(wildcards):
+    return expand(FEATURES_3D, region=experiment(wildcards).regions_3d)
+
+
+def features_of(wildcards):
+    return [*FEATURES.values(), *features_3d_of(wildcards)]
+
+
+def shards(name):
+    """List this file of every shard of the images. Without images there are none."""
+    return gather.scans(f"{SHARD}/{name}") if HAS_IMAGES else []
+
+
+def download_needs():
+    """Give just what decides which slices are needed, so that other edits download nothing."""
+    needs = (
+        {
+            "settings": each.model_dump(include=COHORT_KEYS),
+            "is_3d": bool(each.regions_3d),
+            "by_patient": "diagnosis_statistics" in each.reports,
+        }
+        for each in map(SETTINGS.on_nodules.get, ON_NODULES)
+    )
+    return [need for _, need in sorted({repr(need): need for need in needs}.items())]
+
+
+def finished_outputs(wildcards):
+    """List all that this run makes, but for the report."""
+    return [
+        *(map(str, rules.data.input) if ON_NODULES else []),
+        *(path for name in SETTINGS.selected for path in experiment_results(name)),
+        *(f"{RESULTS}/{name}/provenance.json" for name in SETTINGS.selected),
+        *(path for name in SETTINGS.selected_tournaments for path in files_of(name, TOURNAMENT)),
+    ]
+
+
+def earlier_records(wildcards):
+    """Find the finished experiments and tournaments that this run leaves alone."""
+    ours = ("data", *SETTINGS.selected, *SETTINGS.selected_tournaments)
+    found = sorted([*Path(RESULTS).glob("*/provenance.json"), *Path(RESULTS).glob("*/summary.csv")])
+    return {path.as_posix(): file_checksum(path) for path in found if path.parent.name not in ours}
+
+
+def captions(wildcards):
+    files = sorted((ROOT / "workflow/report").glob("*.rst"))
+    return {path.stem: " ".join(path.read_text("utf-8").split()) for path in files}

@@ -1,91 +1,123 @@
-rule index_images:
-    """Find the CT slices in one shard of the files, by their headers."""
-    input:
-        when_claimed=CLAIM,
-    output:
-        slices=f"{WORK}/shards/{{scatteritem}}/slices.json",
-        exclusions=f"{WORK}/shards/{{scatteritem}}/files.exclusions.csv",
-    params:
-        stage=stage("index_images"),
-        folder=text(SETTINGS.images),
-        shard=lambda job: job.scatteritem,
-        when_contents=contents("images"),
-    threads: ALL_CORES
-    log:
-        f"{LOGS}/index_images_{{scatteritem}}.log",
-    conda:
-        ENVIRONMENT
-    script:
-        STAGE
+FEATURES = {mask: f"{DATA}/{features_file(mask)}" for mask in MASKS}
+FEATURES_3D = f"{DATA}/{features_file('{region}')}"
+DOWNLOADED_SLICES = [f"{WORK}/downloaded_slices.json"]
+DESCRIBED = [
+    *tables(DATA, "agreement", "stability"),
+    *tables(f"{DATA}/tables", "ratings", "outline_agreement", "verdicts"),
+    *figures(f"{DATA}/figures", "ratings", "features", "agreement"),
+    *(f"{DATA}/{name}" for name in ("spread.csv", "tables/features.csv", f"{PAGE}/describe.json")),
+    f"{WORK}/drawn.json",
+]
 
 
-rule measure_features:
+rule measure:
     """Measure each annotation of one shard of the scans on its largest slice."""
     input:
-        annotations=f"{DATA}/annotations.csv",
-        contours=f"{WORK}/contours.npz",
-        slices=INDEX,
-        when_downloaded=[receipt("images")] if FROM_IDC else [],
+        DATASET,
+        [f"{WORK}/images.cache.json"] * FROM_IDC,
+        slices=DOWNLOADED_SLICES if FROM_IDC else shards("slices.json"),
     output:
-        values=f"{WORK}/shards/{{scatteritem}}/features.csv",
-        used_slices=f"{WORK}/shards/{{scatteritem}}/used_slices.json",
-        exclusions=f"{WORK}/shards/{{scatteritem}}/features.exclusions.csv",
+        [f"{SHARD}/{name}" for name in ("features_2d.npz", "exclusions_2d.npz", "pictures.npz", "used_slices.json")],
     params:
-        stage=stage("measure_features"),
+        step=step("measure"),
+        dimensions=2,
         shard=lambda job: job.scatteritem,
-        when_contents=contents("images"),
+        contents=contents("images"),
     threads: ALL_CORES
     log:
-        f"{LOGS}/measure_features_{{scatteritem}}.log",
+        f"{LOGS}/measure_{{scatteritem}}.log",
     conda:
         ENVIRONMENT
     script:
-        STAGE
+        STEP
 
 
-if HAS_IMAGES:
+rule features:
+    """Write the paper's 63 features, from the shards or else from the bundle."""
+    input:
+        DATASET,
+        f"{WORK}/ingest.exclusions.csv",
+        f"{WORK}/ingest.checksums.json",
+        shards=shards("features_2d.npz"),
+        left_out=shards("exclusions_2d.npz") + ([] if FROM_IDC else shards("exclusions.npz")),
+    output:
+        list(FEATURES.values()),
+        [f"{DATA}/slices.csv"] * HAS_IMAGES,
+        f"{DATA}/exclusions.csv",
+        f"{DATA}/provenance.json",
+    params:
+        step=step("features"),
+        region="",
+        sources=text(SETTINGS.model_dump(include={"annotations", "images", "diagnosis"})),
+        contents=contents("images"),
+    threads: 1
+    log:
+        f"{LOGS}/features.log",
+    conda:
+        ENVIRONMENT
+    script:
+        STEP
 
-    rule features:
-        """Join the shards' features."""
-        input:
-            annotations=f"{DATA}/annotations.csv",
-            shards=shards("features.csv"),
-            left_out=shards("features.exclusions.csv") + ([] if FROM_IDC else shards("files.exclusions.csv")),
-        output:
-            exclusions=f"{WORK}/features.exclusions.csv",
-            checksum=f"{WORK}/features.json",
-            matches=f"{DATA}/slices.csv",
-            **FEATURES,
-        params:
-            stage=stage("gather_features"),
-            source=text(SETTINGS.images),
-        threads: 1
-        log:
-            f"{LOGS}/features.log",
-        conda:
-            ENVIRONMENT
-        script:
-            STAGE
 
-else:
+rule measure_3d:
+    """Measure every region of one shard of the scans in 3D."""
+    input:
+        DATASET,
+        f"{DATA}/slices.csv",
+        slices=[f"{SHARD}/used_slices.json"],
+    output:
+        f"{SHARD}/features_3d.npz",
+        f"{SHARD}/exclusions_3d.npz",
+    params:
+        step=step("measure"),
+        dimensions=3,
+        shard=lambda job: job.scatteritem,
+        contents=contents("images"),
+    threads: ALL_CORES
+    log:
+        f"{LOGS}/measure_3d_{{scatteritem}}.log",
+    conda:
+        ENVIRONMENT
+    script:
+        STEP
 
-    rule features:
-        """Take each annotation's features from the bundle."""
-        input:
-            annotations=f"{DATA}/annotations.csv",
-            contours=f"{WORK}/contours.npz",
-        output:
-            exclusions=f"{WORK}/features.exclusions.csv",
-            checksum=f"{WORK}/features.json",
-            **FEATURES,
-        params:
-            stage=stage("look_up_features"),
-            obsolete=f"{DATA}/slices.csv",
-            when_contents=contents("images"),
-        threads: 1
-        log:
-            f"{LOGS}/features.log",
-        conda:
-            ENVIRONMENT
-        script:
-            STAGE
+
+rule features_3d:
+    """Write the 3D features of one region."""
+    input:
+        DATASET,
+        shards=shards("features_3d.npz"),
+        left_out=shards("exclusions_3d.npz"),
+    output:
+        FEATURES_3D,
+        f"{DATA}/features_3d/{{region}}.exclusions.csv",
+    params:
+        step=step("features"),
+        sources={},
+        contents=contents("images"),
+    threads: 1
+    log:
+        f"{LOGS}/features_3d_{{region}}.log",
+    conda:
+        ENVIRONMENT
+    script:
+        STEP
+
+
+rule describe:
+    """Show the spread of ratings and features, and how far the readers agree."""
+    input:
+        DATASET,
+        FEATURES[MASKS[0]],
+        pictures=shards("pictures.npz"),
+    output:
+        DESCRIBED,
+    params:
+        step=step("describe"),
+    threads: ALL_CORES
+    log:
+        f"{LOGS}/describe.log",
+    conda:
+        ENVIRONMENT
+    script:
+        STEP

@@ -1,12 +1,15 @@
 """How far readers agree: on ratings, outlines and volumes."""
 
+from collections.abc import Iterable
+
 import numpy as np
 import pandas as pd
 
+from lidc_cad.core.dataset import Dataset
+from lidc_cad.core.scale import Scale
 from lidc_cad.evaluation.intervals import Bootstrap, estimate, estimate_columns
 from lidc_cad.evaluation.subgroups import BY_LABEL, subgroups
-from lidc_cad.nodules.labels import one_hot, votes
-from lidc_cad.ratings import SCALES
+from lidc_cad.nodules.labels import vote_counts
 
 
 def alpha(
@@ -28,20 +31,20 @@ def alpha(
     return np.asarray(1 - seen / np.where(expected > 0, expected, np.nan))
 
 
-def rating_agreement(annotations: pd.DataFrame, bootstrap: Bootstrap) -> pd.DataFrame:
+def rating_agreement(
+    annotations: pd.DataFrame, scales: Iterable[Scale], bootstrap: Bootstrap
+) -> pd.DataFrame:
     """Give a row for each rating, from the nodules with at least two votes."""
-    rows = []
-    for rating, scale in SCALES.items():
-        cast = votes(annotations, rating)
-        keys = [cast["nodule_id"].to_numpy(), cast["patient_id"].to_numpy()]
-        table = pd.DataFrame(one_hot(cast[rating].to_numpy(), scale.levels)).groupby(keys).sum()
+    rows, patient_of = [], annotations.groupby("nodule_id")["patient_id"].first()
+    for scale in scales:
+        table = vote_counts(annotations, scale)
         table = table[table.sum(axis=1) > 1]
-        counts, patients = table.to_numpy(), table.index.get_level_values(1)
+        counts, patients = table.to_numpy(), patient_of[table.index]
         values = alpha(counts, patients, scale.ordered, bootstrap)
         n = table.sum(axis=1)
         rows.append(
             {
-                "rating": rating,
+                "rating": scale.name,
                 "scale": "ordinal" if scale.ordered else "nominal",
                 "nodules": len(table),
                 **estimate_columns("alpha", estimate(values)),
@@ -86,14 +89,18 @@ def outlines_by_size(
 
 
 def subgroup_agreement(
-    nodules: pd.DataFrame, annotations: pd.DataFrame, bootstrap: Bootstrap
+    nodules: pd.DataFrame, dataset: Dataset, bootstrap: Bootstrap
 ) -> pd.DataFrame:
     """Give a row for each subgroup and rating, with the subgroup's agreement on outlines."""
-    parts = []
+    parts, annotations = [], dataset.annotations
     for way, group, members in [("All", "all", nodules), *subgroups(nodules)]:
         if way != BY_LABEL and (members["n_readers"] > 1).any():
             own = annotations[annotations["nodule_id"].isin(members["nodule_id"])]
             outlines = outline_agreement(members, own, bootstrap)
             del outlines["nodules"]
-            parts.append(rating_agreement(own, bootstrap).assign(by=way, group=group, **outlines))
+            parts.append(
+                rating_agreement(own, dataset.scales.values(), bootstrap).assign(
+                    by=way, group=group, **outlines
+                )
+            )
     return pd.concat(parts).set_index(["by", "group"]).reset_index()

@@ -1,49 +1,18 @@
-"""Scoring predictions that are already made, and paired differences between their models."""
+"""Paired differences between models. They work on `Predictions.nodule_totals`."""
 
 from collections.abc import Iterator
 from itertools import combinations
 
 import pandas as pd
 
-from lidc_cad.evaluation import metrics
+from lidc_cad.core.predictions import MAIN_METRICS
 from lidc_cad.evaluation.intervals import Bootstrap, estimate_columns, tested
-from lidc_cad.evaluation.metrics import MAIN_METRICS
-from lidc_cad.ratings import SCALES, shares_in
 
 _HELD_OUT_BY = ("shared", "held_out_by_first", "held_out_by_second", "held_out_by_both")
 DIFFERENCE_COLUMNS = [
     *("first", "second", "subset", "nodules", "patients", "metric", "first_score", "second_score"),
     *("difference", "difference_low", "difference_high", "p"),
 ]
-
-
-def scored(predictions: pd.DataFrame, nodules: pd.DataFrame, rating: str) -> pd.DataFrame:
-    """Add each prediction's patient and scores. `nodules` has the readers' shares."""
-    shares, own = shares_in(nodules), nodules.set_index("nodule_id").loc[predictions["nodule_id"]]
-    pair = own[shares].to_numpy(), predictions[shares].to_numpy()
-    scores = metrics.case_scores(*pair, SCALES[rating].ordered)
-    return predictions.assign(patient_id=own["patient_id"].to_numpy(), **scores)
-
-
-def calibration(predictions: pd.DataFrame, nodules: pd.DataFrame) -> dict[tuple, pd.DataFrame]:
-    """Give the reliability table of each model and subset."""
-    truth = nodules.set_index("nodule_id")[shares_in(nodules)]
-    return {
-        key: metrics.reliability(
-            truth.loc[rows["nodule_id"]].to_numpy(), rows[truth.columns].to_numpy()
-        )
-        for key, rows in predictions.groupby(["model", "subset"], sort=False)
-    }
-
-
-def calibration_errors(bins: dict[tuple, pd.DataFrame]) -> pd.Series:
-    return pd.Series({key: metrics.calibration_error(table) for key, table in bins.items()})
-
-
-def nodule_totals(scores: pd.DataFrame, *keys: str) -> pd.DataFrame:
-    """Sum `scored` predictions by the `keys` and nodule; `n` counts them."""
-    groups = scores.groupby([*keys, "nodule_id", "patient_id"], sort=False)
-    return groups[MAIN_METRICS].sum(min_count=1).assign(n=groups.size()).reset_index()
 
 
 def paired(first: pd.DataFrame, second: pd.DataFrame, bootstrap: Bootstrap) -> Iterator[dict]:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from lidc_cad.evaluation.metrics import METRICS
+from lidc_cad.core.predictions import METRICS
 
 RESAMPLES = 2000
 FEWEST_PATIENTS = 20  # with fewer, the intervals would be too narrow, and none is given
@@ -21,12 +21,6 @@ class Estimate(NamedTuple):
     value: float
     low: float
     high: float
-
-
-def patient_totals(predictions: pd.DataFrame) -> pd.DataFrame:
-    """Sum the scores by model, subset and patient; `n` counts the predictions."""
-    groups = predictions.groupby(["model", "case", "subset", "patient_id"], sort=False)
-    return groups[list(METRICS)].sum(min_count=1).assign(n=groups.size()).reset_index()
 
 
 class Bootstrap:
@@ -46,7 +40,10 @@ class Bootstrap:
         return guarded(self._weights @ totals, len(set(places.tolist())))
 
     def means(self, rows: pd.DataFrame, columns: list[str]) -> np.ndarray:
-        """Give the like of `sums` for rows that hold a `patient_id`, and totals of `n` cases."""
+        """Average columns of totals over the sample, and then over each resample.
+
+        Each row has a `patient_id`, and in `n` the number of cases that it adds up.
+        """
         sums = self.sums(rows["patient_id"], rows[[*columns, "n"]].to_numpy(float))
         return sums[:, :-1] / np.where(sums[:, -1:] > 0, sums[:, -1:], np.nan)
 

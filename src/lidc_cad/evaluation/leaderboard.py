@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from lidc_cad.core.predictions import Predictions
 from lidc_cad.evaluation import roc
 from lidc_cad.evaluation.intervals import (
     Bootstrap,
@@ -12,25 +13,16 @@ from lidc_cad.evaluation.intervals import (
     score_table,
     tested,
 )
-from lidc_cad.nodules.labels import median_rating
-from lidc_cad.ratings import shares_in
+from lidc_cad.nodules.labels import sides
 
 
-def leaderboard(
-    predictions: pd.DataFrame,
-    cohort: pd.DataFrame,
-    totals: pd.DataFrame,
-    lead: str,
-    metric: str,
-    seed: int,
-) -> pd.DataFrame:
-    """Give a row for each held-out subset and model of nodules, best first by `metric`."""
+def leaderboard(predictions: Predictions, lead: str, seed: int) -> pd.DataFrame:
+    """Give a row for each held-out subset and model of nodules, best first by the proper score."""
+    totals, metric = predictions.patient_totals(), predictions.scale.proper_score
     bootstrap = Bootstrap(totals["patient_id"], seed)
     parts = dict(iter(totals.groupby(["model", "subset"])))
-    areas = {
-        key: mean_auc(rows, cohort, bootstrap) if metric == "rps" else np.full(1, np.nan)
-        for key, rows in predictions.query("case == 'nodule'").groupby(["model", "subset"])
-    }
+    groups = predictions.held_out.where(case="nodule").by("model", "subset")
+    areas = {key: mean_auc(each, bootstrap) for key, each in groups.items()}
     extras = []
     for model, subset in areas:
         gap, p = bootstrap.difference(parts[model, subset], parts[lead, subset], metric)
@@ -53,15 +45,15 @@ def leaderboard(
     )
 
 
-def mean_auc(predictions: pd.DataFrame, nodules: pd.DataFrame, bootstrap: Bootstrap) -> np.ndarray:
-    """Give the AUC for a median rating above 3 against below, averaged over the repeats."""
-    shares, areas = shares_in(nodules), []
-    nodules = nodules.set_index("nodule_id")
-    for _, rows in predictions.groupby("repeat"):
-        own = nodules.loc[rows["nodule_id"]]
-        medians = median_rating(own[shares].to_numpy())
-        sided = medians != 3
-        odds = roc.odds_of_high(rows[shares].to_numpy()[sided])
-        areas.append(roc.auc(medians[sided] > 3, odds, bootstrap.weights(own["patient_id"][sided])))
-    patients = nodules.loc[predictions["nodule_id"], "patient_id"].nunique()
-    return guarded(np.mean(areas, axis=0), patients)
+def mean_auc(predictions: Predictions, bootstrap: Bootstrap) -> np.ndarray:
+    """Give the AUC for a high median rating against a low one, averaged over the repeats."""
+    scale, areas = predictions.scale, []
+    if not scale.ordered:
+        return np.full(1, np.nan)
+    for each in predictions.by("repeat").values():
+        sided, is_high = sides(each.truth, scale)
+        odds = roc.odds_of_high(each.predicted[sided], scale)
+        areas.append(
+            roc.auc(is_high[sided], odds, bootstrap.weights(each.table["patient_id"][sided]))
+        )
+    return guarded(np.mean(areas, axis=0), predictions.table["patient_id"].nunique())

@@ -3,12 +3,31 @@
 import numpy as np
 import pandas as pd
 
+from lidc_cad.errors import InputError
+from lidc_cad.evaluation.training_set import TrainingSet
+from lidc_cad.features import OWN
 from lidc_cad.nodules.labels import mean_rating
+from lidc_cad.settings.experiment import Experiment
 
 # The best model's held-out predictions have a correlation under 0.8 with the mean malignancy, and
 # no image feature follows from any label more closely than 0.9.
 _WITH_THE_MEAN, _FROM_THE_LABEL = 0.85, 0.95
 _FEWEST = 30  # cases, for a match to be no accident
+
+
+def check_own_features(data: TrainingSet, experiment: Experiment) -> None:
+    """Refuse a `feature_table` that has a column which gives the label away."""
+    own = [name for name in data.feature_names if name.startswith(f"{OWN}_")]
+    alone = np.ones(len(data.annotations.X))
+    for cases, readers in (
+        ((data.nodules, data.n_readers), (data.annotations, alone)) if own else ()
+    ):
+        values = pd.DataFrame(cases.X, columns=data.feature_names)[own]
+        if leak := gives_away(values, cases.shares, readers, data.scale.ordered):
+            raise InputError(
+                f"{experiment.own_files['feature_table']}: {leak[0].removeprefix(f'{OWN}_')} gives "
+                f"the label away, as it {leak[1]}. Remove it."
+            )
 
 
 def gives_away(

@@ -3,38 +3,55 @@
 import numpy as np
 import pandas as pd
 
-from lidc_cad.nodules.labels import is_mode, modal_rating
+from lidc_cad.core.predictions import Predictions
+from lidc_cad.core.scale import Scale
+from lidc_cad.nodules.labels import is_mode
 
 # Trees predict exact zeros, for which log loss is infinite.
 LOG_LOSS_FLOOR = 1e-3
 CALIBRATION_BINS = 10
-MAIN_METRICS = ["aucdt", "accuracy", "rps", "log_loss"]
-METRICS = (*MAIN_METRICS, "accuracy_highest", "accuracy_any")
+
+
+def scored(rows: pd.DataFrame, truth: np.ndarray, scale: Scale) -> Predictions:
+    """Score rows of predicted shares against the readers' (rows, levels) shares."""
+    scores = case_scores(truth, rows[scale.columns].to_numpy(), scale.ordered)
+    readers = {f"readers_{name}": each for name, each in zip(scale.columns, truth.T, strict=True)}
+    return Predictions(rows.assign(**readers, **scores), scale)
+
+
+def scored_nodules(rows: pd.DataFrame, nodules: pd.DataFrame, scale: Scale) -> Predictions:
+    """Score rows that name their `nodule_id`, against a table of nodules and their shares."""
+    own = nodules.set_index("nodule_id").loc[rows["nodule_id"]]
+    rows = rows.assign(case="nodule", patient_id=own["patient_id"].to_numpy())
+    return scored(rows, own[scale.columns].to_numpy(), scale)
 
 
 def case_scores(truth: np.ndarray, predicted: np.ndarray, ordered: bool) -> dict[str, np.ndarray]:
     """Score each case. Every metric is the mean of its column; percentages run to 100."""
-    mode = modal_rating(predicted)
+    # With each level's shares side by side, sums across levels are several times faster.
+    truth, predicted = np.asfortranarray(truth), np.asfortranarray(predicted)
+    chosen, modes = is_mode(predicted), is_mode(truth)
+    mode = chosen.argmax(axis=1)
     return {
         "aucdt": 100 * (1 - distance(truth, predicted)),
-        "accuracy": 100.0 * (mode == modal_rating(truth)),
+        "accuracy": 100.0 * (mode == modes.argmax(axis=1)),
         "rps": rps(truth, predicted) if ordered else np.full(len(truth), np.nan),
         "log_loss": log_loss(truth, predicted),
         # Two other rules for ties, used by the audit alone.
         "accuracy_highest": 100.0
-        * (modal_rating(predicted[:, ::-1]) == modal_rating(truth[:, ::-1])),
-        "accuracy_any": 100.0 * is_mode(truth)[np.arange(len(truth)), mode - 1],
+        * (chosen[:, ::-1].argmax(axis=1) == modes[:, ::-1].argmax(axis=1)),
+        "accuracy_any": 100.0 * modes[np.arange(len(truth)), mode],
     }
 
 
 def distance(truth: np.ndarray, predicted: np.ndarray) -> np.ndarray:
     """Jeffrey divergence over its maximum, 2 ln 2. AuCdt is exactly 1 less its mean."""
     middle = (truth + predicted) / 2
-    terms = (
-        p * np.log(np.divide(p, middle, np.ones_like(middle), where=p > 0))
+    first, second = (
+        (p * np.log(np.divide(p, middle, np.ones_like(middle), where=p > 0))).sum(axis=1)
         for p in (truth, predicted)
     )
-    return (np.sum(list(terms), axis=(0, 2)) / (2 * np.log(2))).clip(0, 1)
+    return ((first + second) / (2 * np.log(2))).clip(0, 1)
 
 
 def rps(truth: np.ndarray, predicted: np.ndarray) -> np.ndarray:
@@ -50,11 +67,23 @@ def log_loss(truth: np.ndarray, predicted: np.ndarray) -> np.ndarray:
 
 def reliability(truth: np.ndarray, predicted: np.ndarray) -> pd.DataFrame:
     """Bin every predicted share, and set its mean beside the share of readers who agreed."""
-    pairs = pd.DataFrame({"predicted": predicted.ravel(), "observed": truth.ravel()})
-    bins = np.minimum(pairs["predicted"] * CALIBRATION_BINS + 1e-9, CALIBRATION_BINS - 1).astype(
-        int
+    predicted, truth = predicted.ravel(), truth.ravel()
+    bins = np.minimum(predicted * CALIBRATION_BINS + 1e-9, CALIBRATION_BINS - 1).astype(int)
+    sums = pd.DataFrame(
+        {"predicted": np.bincount(bins, predicted), "observed": np.bincount(bins, truth)}
     )
-    return pairs.groupby(bins).mean().assign(weight=bins.value_counts(normalize=True))
+    counts = np.bincount(bins)
+    return sums.div(counts, axis=0).assign(weight=counts / len(bins))[counts > 0]
+
+
+def calibration(predictions: Predictions) -> dict[tuple, pd.DataFrame]:
+    """Give the `reliability` table of each model and subset."""
+    groups = predictions.by("model", "subset")
+    return {key: reliability(each.truth, each.predicted) for key, each in groups.items()}
+
+
+def calibration_errors(bins: dict[tuple, pd.DataFrame]) -> pd.Series:
+    return pd.Series({key: calibration_error(table) for key, table in bins.items()})
 
 
 def calibration_error(bins: pd.DataFrame) -> float:

@@ -2,32 +2,22 @@
 
 import pandas as pd
 
-from lidc_cad.evaluation.comparisons import scored
-from lidc_cad.evaluation.intervals import (
-    Bootstrap,
-    estimate,
-    estimate_columns,
-    patient_totals,
-    score_table,
-)
+from lidc_cad.core.predictions import Predictions
+from lidc_cad.core.scale import shares_in
+from lidc_cad.evaluation.intervals import Bootstrap, estimate, estimate_columns, score_table
 from lidc_cad.evaluation.leaderboard import mean_auc
-from lidc_cad.ratings import SCALES, shares_in
 
 
-def outside_scores(
-    predictions: pd.DataFrame, nodules: pd.DataFrame, rating: str, seed: int
-) -> pd.DataFrame:
+def outside_scores(predictions: Predictions, seed: int) -> pd.DataFrame:
     """Give an experiment's table of scores, and the leaderboard's AUC if the rating is ordered."""
-    rows = scored(predictions, nodules, rating).assign(case="nodule")
-    scores = score_table(patient_totals(rows), seed)
-    if not SCALES[rating].ordered:
+    scores = score_table(predictions.patient_totals(), seed)
+    if not predictions.scale.ordered:
         return scores
-    bootstrap = Bootstrap(rows["patient_id"], seed)
-    areas = (
-        estimate_columns("auc", estimate(mean_auc(part, nodules, bootstrap)))
-        for _, part in rows.groupby(["model", "subset"], sort=False)
+    bootstrap = Bootstrap(predictions.table["patient_id"], seed)
+    parts = predictions.by("model", "subset").values()
+    return scores.join(
+        pd.DataFrame(estimate_columns("auc", estimate(mean_auc(p, bootstrap))) for p in parts)
     )
-    return scores.join(pd.DataFrame(areas))
 
 
 def with_prior(predictions: pd.DataFrame, nodules: pd.DataFrame) -> pd.DataFrame:

@@ -2,10 +2,14 @@
 
 import numpy as np
 
+from lidc_cad.core.scale import Scale
 
-def odds_of_high(shares: np.ndarray) -> np.ndarray:
-    """Give the share of ratings 4 and 5 among those that are not 3; a half if all are 3."""
-    low, high = shares[:, :2].sum(axis=1), shares[:, 3:].sum(axis=1)
+
+def odds_of_high(shares: np.ndarray, scale: Scale) -> np.ndarray:
+    """Give the high levels' part of the shares that are low or high; a half if there are none."""
+    low, high = (
+        shares[:, np.isin(scale.levels, side)].sum(axis=1) for side in (scale.low, scale.high)
+    )
     odds = np.divide(high, low + high, np.full(len(shares), 0.5), where=low + high > 0)
     return odds.round(8)  # so that equal shares tie, however they were summed
 

@@ -1,11 +1,10 @@
-"""The hold-out and the folds: fixed for each patient, or stratified by nodule as in the paper."""
+"""Folds that keep each patient on one side, and are the same in every cohort."""
 
 import hashlib
 
 import numpy as np
 
 from lidc_cad.errors import InputError
-from lidc_cad.models.dealing import count_of, line_up, without_share
 
 VALIDATION = 0  # the fold number of the held-out share
 ALWAYS_TRAINING = -1
@@ -30,7 +29,7 @@ def patient_folds(
     would be empty: it takes a patient from the fullest.
     """
     ids, patient_of_row = np.unique(patients, return_inverse=True)
-    _check_enough(len(ids), "patients", folds + bool(validation), folds, validation)
+    check_enough(len(ids), "patients", folds + bool(validation), folds, validation)
     hashes = [patient_hash(f"{seed}/{repeat}/{each}") for each in ids]
     drawn = np.array(
         [VALIDATION if each / 2**256 < validation else 1 + each % folds for each in hashes]
@@ -41,24 +40,7 @@ def patient_folds(
     return drawn[patient_of_row]
 
 
-def stratified_folds(
-    nodules: np.ndarray, strata: np.ndarray, validation: float, folds: int, rng: np.random.Generator
-) -> np.ndarray:
-    """Give each nodule a fold from 1 to `folds`, or `VALIDATION`.
-
-    Nodules are lined up by the columns of `strata`, then dealt out, so every part gets its share
-    of every kind, however rare.
-    """
-    place_of_row, line = line_up(nodules, strata, rng)
-    _check_enough(len(line), "nodules", folds + count_of(validation, len(line)), folds, validation)
-    rest = without_share(line, validation, rng)
-    rounds = np.tile(np.arange(1, folds + 1), (-(-len(rest) // folds), 1))
-    dealt = np.full(len(line), VALIDATION)
-    dealt[rest] = rng.permuted(rounds, axis=1).ravel()[: len(rest)]
-    return dealt[place_of_row]
-
-
-def _check_enough(found: int, units: str, needed: int, folds: int, validation: float) -> None:
+def check_enough(found: int, units: str, needed: int, folds: int, validation: float) -> None:
     if found < needed:
         raise InputError(
             f"{folds} folds and a validation share of {validation:g} need at least {needed} "

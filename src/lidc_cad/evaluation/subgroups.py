@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
+from lidc_cad.core.predictions import MAIN_METRICS
 from lidc_cad.evaluation.intervals import Bootstrap, estimate, estimate_columns
-from lidc_cad.evaluation.metrics import MAIN_METRICS
 from lidc_cad.nodules.filters import maker
 
 OF_SCANS = ("Manufacturer", "Slice thickness", "Contrast", "Release")

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from lidc_cad.core.scale import Scale
 from lidc_cad.errors import InputError
 from lidc_cad.nodules.labels import (
     mean_rating,
@@ -11,8 +12,9 @@ from lidc_cad.nodules.labels import (
     modal_rating,
     nearest_rating,
     one_hot,
+    sides,
 )
-from lidc_cad.settings import Model
+from lidc_cad.settings.models import Model
 
 
 class Targets(NamedTuple):
@@ -21,14 +23,16 @@ class Targets(NamedTuple):
     meanings: np.ndarray | None = None  # for classes that are not ratings, each one's distribution
 
 
-def targets(model: Model, shares: np.ndarray, training: np.ndarray, seed: int) -> Targets:
+def targets(
+    model: Model, scale: Scale, shares: np.ndarray, training: np.ndarray, seed: int
+) -> Targets:
     """Label the cases marked in `training`. A seed picks the same readers in every fold."""
     rows, label = np.flatnonzero(training), model.learnt_label
     own = shares[rows]
     if label == "distribution":
         return Targets(rows, own)
     if label == "binary":
-        return _binary(model, rows, own)
+        return _binary(model, scale, rows, own)
     if label == "random_reader":
         draws = np.random.default_rng(seed).random(len(shares))[rows, None]
         ratings = 1 + (own.cumsum(axis=1)[:, :-1] <= draws).sum(axis=1)
@@ -38,20 +42,12 @@ def targets(model: Model, shares: np.ndarray, training: np.ndarray, seed: int) -
     return Targets(rows, one_hot(ratings, shares.shape[1]))
 
 
-def sides(shares: np.ndarray, threes: str) -> tuple[np.ndarray, np.ndarray]:
-    """Mark the cases that have a binary label, and those for which it is high."""
-    medians = median_rating(shares)
-    return (medians != 3) | (threes != "drop"), (medians > 3) | (
-        (medians == 3) & (threes == "high")
-    )
-
-
-def _binary(model: Model, rows: np.ndarray, shares: np.ndarray) -> Targets:
-    kept, is_high = sides(shares, model.threes)
+def _binary(model: Model, scale: Scale, rows: np.ndarray, shares: np.ndarray) -> Targets:
+    kept, is_high = sides(shares, scale, model.threes)
     labels = one_hot(1 + is_high[kept], 2)
     if not labels.any(axis=0).all():
         raise InputError(
-            f"the model {model.name} needs training nodules on both sides of a median of 3 for "
-            "its binary label. Widen the cohort."
+            f"the model {model.name} needs training nodules on both sides of a median of "
+            f"{scale.middle:g} for its binary label. Widen the cohort."
         )
     return Targets(rows[kept], labels, labels.T @ shares[kept] / labels.sum(axis=0)[:, None])

@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy.stats import rankdata
 
 from lidc_cad.evaluation import conformal
 from lidc_cad.evaluation.intervals import Bootstrap, estimate, estimate_columns, weighted_means
@@ -72,7 +71,7 @@ def spreads(outcomes: Outcomes) -> pd.DataFrame:
 def spread_correlation(outcomes: Outcomes) -> pd.DataFrame:
     """Spearman's correlation of the two spreads. Ranks are those of the whole sample."""
     table = spreads(outcomes)
-    x, y = (rankdata(table[name]) for name in ("predicted", "observed"))
+    x, y = (table[name].rank().to_numpy() for name in ("predicted", "observed"))
     terms = pd.DataFrame({"x": x, "y": y, "xx": x * x, "yy": y * y, "xy": x * y})
     groups = terms.groupby(table["patient_id"].to_numpy())
     weights = outcomes.bootstrap.weights(groups.size().index.to_series()) * groups.size().to_numpy()

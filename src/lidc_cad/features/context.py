@@ -3,15 +3,15 @@
 import numpy as np
 
 from lidc_cad.features.density import TISSUES
-from lidc_cad.features.solid import Solid
+from lidc_cad.features.region_3d import Region3D
 
 RINGS = {"near": (-2, -1), "middle": (-5, -2.1), "far": (-9, -5.1)}  # depths, in pixels
 
 
-def features(solid: Solid) -> dict[str, float]:
+def features(region: Region3D) -> dict[str, float]:
     values: dict[str, float] = {}
     for ring, depths in RINGS.items():
-        hu = solid.layer(*depths)
+        hu = region.layer(*depths)
         p10, median = np.percentile(hu, [10, 50])
         values |= {
             f"{ring}_mean": hu.mean(),

@@ -5,8 +5,8 @@ from math import radians, sqrt
 import numpy as np
 from skimage.filters import gabor_kernel
 
-from lidc_cad.compiling import compiled
-from lidc_cad.features.region import ANGLES, MARGIN, Region, mean_and_sd
+from lidc_cad.features.region_2d import ANGLES, MARGIN, Region2D, mean_and_sd
+from lidc_cad.runtime.compiling import compiled
 
 FREQUENCIES = (0.3, 0.4, 0.5)  # cycles a pixel
 
@@ -24,7 +24,7 @@ _FACTORS = np.array([_factors(*settings) for settings in _FILTERS])
 _NAMES = [f"{name}_{angle}_{f * 10:02.0f}" for angle, f in _FILTERS for name in ("mean", "sd")]
 
 
-def features(region: Region) -> dict[str, float]:
+def features(region: Region2D) -> dict[str, float]:
     mean, sd = mean_and_sd(_magnitudes(region.hu, np.flatnonzero(region.mask), _FACTORS))
     return dict(zip(_NAMES, np.column_stack([mean, sd]).ravel().tolist(), strict=True))
 

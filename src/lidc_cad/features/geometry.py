@@ -4,7 +4,7 @@ from math import hypot, sqrt
 
 import numpy as np
 
-from lidc_cad.compiling import compiled
+from lidc_cad.runtime.compiling import compiled
 
 
 @compiled()

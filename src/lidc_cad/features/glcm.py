@@ -4,8 +4,8 @@ from math import cos, log2, radians, sin
 
 import numpy as np
 
-from lidc_cad.compiling import compiled
-from lidc_cad.features.region import AIR, ANGLES, Region
+from lidc_cad.features.region_2d import AIR, ANGLES, Region2D
+from lidc_cad.runtime.compiling import compiled
 
 BIN_WIDTH = 25  # HU; level 0 starts at air
 LEVELS = 164  # up to 3,100 HU, past the top of the CT scale
@@ -31,7 +31,7 @@ NAMES = (
 )
 
 
-def features(region: Region) -> dict[str, float]:
+def features(region: Region2D) -> dict[str, float]:
     levels = np.floor((region.hu - AIR) / BIN_WIDTH).clip(0, LEVELS - 1).astype(np.int64)
     levels[~region.mask] = -1
     inside = np.flatnonzero(region.mask)

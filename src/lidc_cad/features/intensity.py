@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from lidc_cad.features.region import MARGIN, Region, mean_and_sd
+from lidc_cad.features.region_2d import MARGIN, Region2D, mean_and_sd
 
 
-def features(region: Region) -> dict[str, float]:
+def features(region: Region2D) -> dict[str, float]:
     nodule, background = _summary(region.hu[region.mask]), _summary(_background(region))
     return {
         **nodule,
@@ -14,7 +14,7 @@ def features(region: Region) -> dict[str, float]:
     }
 
 
-def _background(region: Region) -> np.ndarray:
+def _background(region: Region2D) -> np.ndarray:
     """Take the box's other pixels; failing those, the ring around it; failing that, the nodule."""
     tissue = region.in_field & ~region.mask
     for trim in (MARGIN, MARGIN - 1):

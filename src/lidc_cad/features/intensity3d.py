@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from lidc_cad.features.solid import Solid, ratio
+from lidc_cad.features.region_3d import Region3D, ratio
 
 _QUANTILES = np.array([0, 0.1, 0.25, 0.5, 0.75, 0.9, 1])
 
 
-def features(solid: Solid) -> dict[str, float]:
-    values, n = np.sort(solid.values), len(solid.values)
+def features(region: Region3D) -> dict[str, float]:
+    values, n = np.sort(region.values), len(region.values)
     centred = values - (mean := values.sum() / n)
     squares = centred * centred
     variance = squares.sum() / n

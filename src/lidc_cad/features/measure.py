@@ -1,4 +1,4 @@
-"""Measuring families of features on one region."""
+"""Measuring families of features on a nodule."""
 
 from collections.abc import Iterable
 from functools import cache
@@ -7,8 +7,46 @@ from types import ModuleType
 
 import numpy as np
 
-from lidc_cad.features import FAMILIES, SOLID_FAMILIES
-from lidc_cad.features.region import Region
+from lidc_cad.core.patch import Patch
+from lidc_cad.features import ALL_FAMILIES, FAMILIES, FAMILIES_3D
+from lidc_cad.features.region_2d import Region2D
+from lidc_cad.features.region_3d import Region3D
+
+
+def measure_patch(patch: Patch, families: Iterable[str] = ALL_FAMILIES) -> dict[str, float]:
+    """Measure a patch: its largest slice by the 2D families, and all of it by the 3D ones.
+
+    Parameters
+    ----------
+    patch : Patch
+        With several masks, the 3D families count a voxel once for each mask that holds it.
+    families : names from `lidc_cad.features.ALL_FAMILIES`
+
+    Returns
+    -------
+    dict
+        From a name such as "size_area" to a finite number.
+
+    Examples
+    --------
+    >>> patch = Patch.of(np.zeros((2, 4, 5)), np.ones((2, 4, 5), bool), (2.5, 0.5, 0.5))
+    >>> values = measure_patch(patch)
+    >>> values["size_area"], values["size3d_voxel_volume"]
+    (20.0, 25.0)
+    """
+    regions: dict[int, Region2D | Region3D] = {}
+    values = {}
+    for name in families:
+        if name not in ALL_FAMILIES:
+            raise ValueError(f"no family is {name!r}. Choose from: {', '.join(ALL_FAMILIES)}.")
+        dimensions, modalities = ALL_FAMILIES[name]
+        if modalities and patch.modality not in modalities:
+            raise ValueError(f"the {name} features need {' or '.join(modalities)} images")
+        if dimensions not in regions:
+            regions[dimensions] = Region2D.of(patch) if dimensions == 2 else Region3D(patch)
+        for feature, value in _module(name).features(regions[dimensions]).items():
+            values[f"{name}_{feature}"] = float(value)
+    return values
 
 
 def measure(
@@ -16,43 +54,64 @@ def measure(
 ) -> dict[str, float]:
     """Measure a nodule on one slice.
 
-    `patch` holds Hounsfield units, with NaN outside the scanner's field. `mask` is a boolean
-    array of the same shape. Every value returned is finite.
+    Parameters
+    ----------
+    patch : (rows, columns) array
+        Hounsfield units, with NaN outside the scanner's field.
+    mask : (rows, columns) bool array
+    families : names
+        By default the paper's six: size, shape, intensity, glcm, gabor and mrf.
 
+    Returns
+    -------
+    dict
+        From a name such as "size_area" to a finite number. Lengths are in pixels.
+
+    Examples
+    --------
     >>> mask = np.zeros((30, 30), bool)
     >>> mask[10:14, 10:20] = True
     >>> values = measure(np.where(mask, 40.0, -850.0), mask)
     >>> len(values), values["size_area"], values["intensity_mean"]
     (63, 40.0, 40.0)
     """
-    return _measure(Region(patch, mask), families)
+    patch, mask = np.asarray(patch), np.asarray(mask, dtype=bool)
+    if patch.ndim != 2 or patch.shape != mask.shape:
+        raise ValueError(f"patch {patch.shape} and mask {mask.shape} must be one 2D shape")
+    return measure_patch(Patch.of(patch[None], mask[None], (1, 1, 1)), families)
 
 
 def measure_solid(
     hu: np.ndarray,
     mask: np.ndarray,
     spacing: tuple[float, ...],
-    families: Iterable[str] = SOLID_FAMILIES,
+    families: Iterable[str] = FAMILIES_3D,
 ) -> dict[str, float]:
-    """Measure a nodule in (slices, rows, columns) arrays, with that `spacing` in millimetres.
+    """Measure a nodule in three dimensions.
 
-    `mask` is boolean, or counts the readers who outlined each voxel.
+    Parameters
+    ----------
+    hu : (slices, rows, columns) array
+        Hounsfield units, with NaN outside the scanner's field.
+    mask : array of the same shape
+        Boolean, or the number of readers who outlined each voxel.
+    spacing : three floats
+        The millimetres between slices, rows and columns.
+    families : names
+        By default mm, size3d, shape3d, intensity3d, margin, density and context.
 
+    Returns
+    -------
+    dict
+        From a name such as "size3d_volume" to a finite number.
+
+    Examples
+    --------
     >>> mask = np.ones((2, 4, 5), bool)
     >>> measure_solid(np.zeros(mask.shape), mask, (2.5, 0.5, 0.5))["size3d_voxel_volume"]
     25.0
     """
-    from lidc_cad.features.solid import Solid  # SciPy's image tools are slow to import
-
-    return _measure(Solid(hu, mask, spacing), families)
-
-
-def _measure(region: object, families: Iterable[str]) -> dict[str, float]:
-    return {
-        f"{family}_{name}": float(value)
-        for family in families
-        for name, value in _module(family).features(region).items()
-    }
+    return measure_patch(Patch.of(hu, mask, spacing), families)
 
 
 @cache

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from lidc_cad.compiling import compiled
-from lidc_cad.features.region import ANGLES, Region
+from lidc_cad.features.region_2d import ANGLES, Region2D
+from lidc_cad.runtime.compiling import compiled
 
 SIDE = 9  # of the window
 RIDGE = 1e-6  # HU^2, added to each regressor's variance so that a flat window has a solution
@@ -13,7 +13,7 @@ _TERMS = 5  # four sums of opposite neighbours, then the pixel itself
 _SUMS = _TERMS + _TERMS * (_TERMS + 1) // 2
 
 
-def features(region: Region) -> dict[str, float]:
+def features(region: Region2D) -> dict[str, float]:
     return dict(zip(NAMES, _mean_fit(region.hu, region.mask).tolist(), strict=True))
 
 

@@ -4,10 +4,10 @@ from math import pi, prod, sqrt
 
 import numpy as np
 
-from lidc_cad.features.region import Region, mean_and_sd
+from lidc_cad.features.region_2d import Region2D, mean_and_sd
 
 
-def features(region: Region) -> dict[str, float]:
+def features(region: Region2D) -> dict[str, float]:
     row, column, major_axis, minor_axis = region.ellipse
     rows, columns = region.boundary.nonzero()
     _, radial_sd = mean_and_sd(np.hypot(rows - row, columns - column))

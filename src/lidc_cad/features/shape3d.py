@@ -2,12 +2,12 @@
 
 from math import pi
 
-from lidc_cad.features.solid import Solid, ratio
+from lidc_cad.features.region_3d import Region3D, ratio
 
 
-def features(solid: Solid) -> dict[str, float]:
-    area, volume, convex_area, convex_volume, _, box_volume = solid.surface
-    major, minor, least = solid.axes
+def features(region: Region3D) -> dict[str, float]:
+    area, volume, convex_area, convex_volume, _, box_volume = region.surface
+    major, minor, least = region.axes
     return {
         "sphericity": (36 * pi * volume**2) ** (1 / 3) / area,
         "surface_to_volume": area / volume,

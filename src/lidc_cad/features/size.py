@@ -4,10 +4,10 @@ from math import pi, sqrt
 
 import numpy as np
 
-from lidc_cad.features.region import Region
+from lidc_cad.features.region_2d import Region2D
 
 
-def features(region: Region) -> dict[str, float]:
+def features(region: Region2D) -> dict[str, float]:
     _, _, major_axis, minor_axis = region.ellipse
     return {
         "area": float(region.area),

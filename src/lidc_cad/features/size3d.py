@@ -1,19 +1,19 @@
 """Sizes in three dimensions, as IBSI defines them."""
 
-from lidc_cad.features.solid import Solid
+from lidc_cad.features.region_3d import Region3D
 
 
-def features(solid: Solid) -> dict[str, float]:
-    surface = solid.surface
-    major, minor, least = solid.axes
+def features(region: Region3D) -> dict[str, float]:
+    surface = region.surface
+    major, minor, least = region.axes
     return {
         "volume": surface.volume,
-        "voxel_volume": solid.volume,
+        "voxel_volume": region.volume,
         "convex_volume": surface.convex_volume,
         "surface_area": surface.area,
         "max_diameter": surface.max_diameter,
         "major_axis": major,
         "minor_axis": minor,
         "least_axis": least,
-        "height": len(solid.mask) * solid.spacing[0],
+        "height": len(region.mask) * region.spacing[0],
     }

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lidc_cad.compiling import compiled
+from lidc_cad.runtime.compiling import compiled
 
 
 class Surface(NamedTuple):

@@ -6,7 +6,7 @@ Each is imported when first asked for, so that a tree does not wait for the SVMs
 from importlib import import_module
 from typing import Any
 
-from lidc_cad.model_types import MODEL_TYPES
+from lidc_cad.settings.model_types import MODEL_TYPES
 
 _PLACES = [
     *(kind.estimator for kind in MODEL_TYPES.values()),
@@ -20,6 +20,14 @@ __all__ = sorted(_MODULES)
 def estimator_of(model_type: str) -> Any:
     """Give the class behind a type of model in the config, such as "bdt"."""
     return __getattr__(MODEL_TYPES[model_type].estimator.partition(".")[2])
+
+
+def type_of(class_name: str) -> str:
+    """Give the first type of model that has this class; failing any, the name itself."""
+    types = (
+        name for name, kind in MODEL_TYPES.items() if kind.estimator.endswith(f".{class_name}")
+    )
+    return next(types, class_name)
 
 
 def __getattr__(name: str) -> Any:

@@ -17,6 +17,8 @@ class DistributionClassifier(ClassifierMixin, BaseEstimator):
     """A classifier whose prediction is the most probable class; ties go to the first."""
 
     classes_: np.ndarray
+    # What a saved model keeps: each name in the file, which must never change, and its attribute.
+    saved: ClassVar[dict[str, str]]
     _finite: ClassVar[bool | str] = True  # or "allow-nan"
 
     def predict(self, X: ArrayLike) -> np.ndarray:
@@ -76,6 +78,7 @@ class BinaryClassifier(DistributionClassifier):
 class TreeClassifier(DistributionClassifier):
     """A classifier whose `fit` sets `tree_`."""
 
+    saved: ClassVar = {"tree": "tree_"}
     tree_: Tree
 
     def predict_proba(self, X: ArrayLike) -> np.ndarray:

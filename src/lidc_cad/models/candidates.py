@@ -105,7 +105,7 @@ class ModelClass(NamedTuple):
     trials: Callable[[list[Any], Round], Trials] = one_by_one
 
 
-CLASSES = {
+MODEL_CLASSES = {
     "lda": ModelClass(lambda _: [LinearDiscriminantAnalysis()]),
     "qda": ModelClass(lambda _: _grid(QuadraticDiscriminantAnalysis, reg_param=[1e-3])),
     # Shrinkage gives the discriminant of a ridge penalty on the within-class covariance.

@@ -14,8 +14,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lidc_cad.compiling import compiled
 from lidc_cad.models.tree import LEAF, Tree
+from lidc_cad.runtime.compiling import compiled
 
 GAIN, GAIN_RATIO, C45 = range(3)
 

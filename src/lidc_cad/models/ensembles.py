@@ -1,7 +1,7 @@
 """Ensembles of the models that learn from distributions: stacked, and active."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -9,10 +9,10 @@ from scipy.optimize import nnls
 from scipy.stats import entropy
 from sklearn.utils import check_random_state
 
-from lidc_cad.model_types import check_members
 from lidc_cad.models import estimator_of
 from lidc_cad.models.base import DistributionClassifier, fitted
 from lidc_cad.models.inner_folds import inner_folds
+from lidc_cad.settings.model_types import check_members
 
 
 class _Ensemble(DistributionClassifier):
@@ -20,6 +20,8 @@ class _Ensemble(DistributionClassifier):
     random_state: int | None
     members_: list[DistributionClassifier]
     weights_: np.ndarray
+
+    saved: ClassVar = {"members": "members_", "weights": "weights_"}
 
     def predict_proba(self, X: ArrayLike) -> np.ndarray:
         opinions = _opinions(self._read_rows(X), self.members_)

@@ -1,7 +1,7 @@
 """A forest of belief trees with random cuts."""
 
 from numbers import Integral, Real
-from typing import Self
+from typing import ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -28,6 +28,8 @@ class BeliefForestClassifier(DistributionClassifier):
         The cases that a leaf needs.
     random_state : int or None
     """
+
+    saved: ClassVar = {"trees": "trees_", "roots": "roots_"}
 
     def __init__(
         self,

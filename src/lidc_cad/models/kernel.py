@@ -1,6 +1,6 @@
 """Kernel ridge regression of the distributions."""
 
-from typing import Self
+from typing import ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -25,6 +25,14 @@ class KernelRidgeClassifier(DistributionClassifier):
         The kernel is exp(-gamma * weighted mean squared difference of the normal scores).
     random_state : int or None
     """
+
+    saved: ClassVar = {
+        "stretch": "stretch_",
+        "knots": "knots_",
+        "prior": "prior_",
+        "cases": "cases_",
+        "weights": "weights_",
+    }
 
     def __init__(
         self, alpha: float = 0.7, gamma: float = 0.3, random_state: int | None = None

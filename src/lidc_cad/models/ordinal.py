@@ -1,6 +1,6 @@
 """Thresholded (proportional-odds) logistic regression."""
 
-from typing import Self
+from typing import ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -22,6 +22,8 @@ class OrdinalClassifier(DistributionClassifier):
     alpha : float
         The weight of half the squared slopes, beside the summed cross-entropy.
     """
+
+    saved: ClassVar = {"knots": "knots_", "coef": "coef_", "thresholds": "thresholds_"}
 
     def __init__(self, alpha: float = 10.0) -> None:
         self.alpha = alpha

@@ -1,6 +1,6 @@
 """The baseline that any model must beat."""
 
-from typing import Self
+from typing import ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,6 +11,8 @@ from lidc_cad.models.base import DistributionClassifier
 
 class PriorClassifier(DistributionClassifier):
     """Ignores the features, and predicts the mean of the training labels or distributions."""
+
+    saved: ClassVar = {"prior": "prior_"}
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         _, shares = self._read_training_data(X, y)

@@ -5,8 +5,8 @@ from statistics import NormalDist
 
 import numpy as np
 
-from lidc_cad.compiling import compiled
 from lidc_cad.models.tree import LEAF, Tree
+from lidc_cad.runtime.compiling import compiled
 
 # The simpler tree wins unless it is worse by more than this many estimated errors.
 _SLACK = 0.1 + 1e-6

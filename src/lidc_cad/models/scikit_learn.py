@@ -2,7 +2,7 @@
 
 from functools import cached_property
 from importlib import import_module
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -36,6 +36,8 @@ class ScikitLearnClassifier(DistributionClassifier):
     One that takes no weights learns the modal classes, and one without probabilities predicts
     certainty. The training data is kept, so that a saved model can be fitted again without pickle.
     """
+
+    saved: ClassVar = {"values": "values_", "shares": "shares_"}
 
     def __init__(
         self,

@@ -1,7 +1,7 @@
 """One-against-one SVMs, joined into a distribution by pairwise coupling."""
 
 from itertools import combinations
-from typing import Self
+from typing import ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -31,6 +31,13 @@ class CoupledSVMClassifier(DistributionClassifier):
         The kernel is exp(-gamma * mean squared difference of the features' normal scores).
     random_state : int or None
     """
+
+    saved: ClassVar = {
+        "knots": "knots_",
+        "cases": "cases_",
+        "weights": "weights_",
+        "intercepts": "intercepts_",
+    }
 
     def __init__(self, C: float = 1.0, gamma: float = 0.3, random_state: int | None = None) -> None:
         self.C = C

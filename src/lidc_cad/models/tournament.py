@@ -18,11 +18,11 @@ from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from sklearn.svm import SVC
 from sklearn.utils import Tags, check_random_state, check_scalar
 
-from lidc_cad.model_classes import MIXED, PAPER_CLASSES
 from lidc_cad.models import candidates
 from lidc_cad.models.base import BinaryClassifier
-from lidc_cad.models.dealing import hold_out
+from lidc_cad.models.stratified import hold_out
 from lidc_cad.models.svm import platt
+from lidc_cad.settings.model_classes import MIXED, PAPER_CLASSES
 
 
 class Winner(NamedTuple):
@@ -118,8 +118,8 @@ class TournamentClassifier(BinaryClassifier):
         check_scalar(
             self.test_size, "test_size", Real, min_val=0, max_val=1, include_boundaries="neither"
         )
-        if not self.model_classes or not set(self.model_classes) <= candidates.CLASSES.keys():
-            raise ValueError(f"model_classes must be some of {list(candidates.CLASSES)}.")
+        if not self.model_classes or not set(self.model_classes) <= candidates.MODEL_CLASSES.keys():
+            raise ValueError(f"model_classes must be some of {list(candidates.MODEL_CLASSES)}.")
         values, labels = self._read_labels(X, y)
         units = np.arange(len(values)) if groups is None else np.asarray(groups)
         shares = np.asarray(labels if beliefs is None else beliefs, dtype=float)
@@ -163,7 +163,7 @@ class TournamentClassifier(BinaryClassifier):
         training, beliefs = scaler.fit_transform(X[~tested]), np.column_stack([1 - shares, shares])
         data = candidates.Round(training, y[~tested], beliefs[~tested], scaler.transform(X[tested]))
         found = {
-            name: _winner(candidates.CLASSES[name], data, y[tested], seed)
+            name: _winner(candidates.MODEL_CLASSES[name], data, y[tested], seed)
             for name in self.model_classes
         }
         if winners := {name: winner for name, winner in found.items() if winner}:

@@ -5,12 +5,13 @@ from typing import NamedTuple
 
 import pandas as pd
 
+from lidc_cad.core.dataset import Dataset
+from lidc_cad.core.records import Exclusion
+from lidc_cad.core.scale import Scale, shares_in
 from lidc_cad.errors import InputError
 from lidc_cad.nodules.filters import meets, with_scans
 from lidc_cad.nodules.labels import distributions, spreads, votes
-from lidc_cad.ratings import shares_in
-from lidc_cad.settings import CohortSettings
-from lidc_cad.sources.records import Exclusion
+from lidc_cad.settings.cohort import CohortSettings
 
 NO_PIXELS = "no pixels for the largest outline"
 
@@ -23,9 +24,7 @@ class Cohort(NamedTuple):
 
 
 def select_cohort(
-    scans: pd.DataFrame,
-    annotations: pd.DataFrame,
-    nodules: pd.DataFrame,
+    dataset: Dataset,
     *,
     wanted_series: Collection[str],
     held_out_patients: Collection[str] = (),
@@ -33,8 +32,9 @@ def select_cohort(
     settings: CohortSettings,
 ) -> Cohort:
     """Apply the limits in turn. `measured` holds the ids of the annotations that have features."""
-    rating, min_readers, min_size = settings.rating, settings.min_readers, settings.min_size
-    nodules, filters = labelled(nodules, scans, annotations, rating), settings.filters
+    scans, annotations, scale = dataset.scans, dataset.annotations, dataset.scales[settings.rating]
+    min_readers, min_size, filters = settings.min_readers, settings.min_size, settings.filters
+    nodules = labelled(dataset, scale)
     nodules["held_out"] = bool(settings.hold_out.conditions)
     for column in settings.hold_out.conditions:
         nodules["held_out"] &= (
@@ -48,7 +48,7 @@ def select_cohort(
         "not in the chosen cohort": nodules["series_uid"].isin(wanted_series),
         f"outlined by fewer readers than {min_readers}": nodules["n_readers"] >= min_readers,
         f"smaller than {min_size} x {min_size} pixels": inner_side >= min_size,
-        f"no {rating} rating on the scale": nodules["p1"].notna(),
+        f"no {scale.name} rating on the scale": nodules["p1"].notna(),
         **{
             f"fails the filter {column}: {filters.described(column)}": meets(
                 nodules, filters, column
@@ -81,7 +81,7 @@ def select_cohort(
 
     for reason, usable in {
         "a reader's smaller piece of a nodule": remaining[remaining["votes"]],
-        "a reader's rating off the scale": votes(remaining, rating),
+        "a reader's rating off the scale": votes(remaining, scale),
         "no pixels for a reader's outline": remaining[remaining["annotation_id"].isin(measured)],
     }.items():
         passes = remaining.index.isin(usable.index)
@@ -97,12 +97,11 @@ def select_cohort(
     )
 
 
-def labelled(
-    nodules: pd.DataFrame, scans: pd.DataFrame, annotations: pd.DataFrame, rating: str
-) -> pd.DataFrame:
-    """Add the scans' columns, and make the shares and spread those of this rating; NaN if none."""
+def labelled(dataset: Dataset, scale: Scale) -> pd.DataFrame:
+    """Give every nodule with its scan's columns, and its shares and spread on this scale or NaN."""
+    scans, nodules, annotations = dataset.scans, dataset.nodules, dataset.annotations
     rest = nodules.drop(columns=[*shares_in(nodules), "spread"])
-    labels = distributions(annotations, rating).assign(spread=spreads(annotations, rating))
+    labels = distributions(annotations, scale).assign(spread=spreads(annotations, scale))
     front = list(rest.loc[:, :"height"])
     table = with_scans(rest.join(labels, on="nodule_id"), scans)
     return table[[*front, *labels, *table.columns.drop([*front, *labels])]]

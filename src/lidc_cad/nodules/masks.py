@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lidc_cad.compiling import compiled
-from lidc_cad.sources.records import Contour
+from lidc_cad.core.records import Contour
+from lidc_cad.runtime.compiling import compiled
 
 
 class SliceMask(NamedTuple):
@@ -62,6 +62,18 @@ def slice_masks(contours: Iterable[Contour], with_outline: bool = True) -> dict[
         for z, here in sorted(by_position.items())
         if any(contour.inclusion for contour in here)
     }
+
+
+def voxel_masks(voxels: np.ndarray) -> dict[int, SliceMask]:
+    """Turn (n, 3) slices, rows and columns into a mask for each of those slices."""
+    masks = {}
+    for index in np.unique(voxels[:, 0]).tolist():
+        places = voxels[voxels[:, 0] == index, 1:]
+        corner = places.min(axis=0)
+        pixels = np.zeros(np.ptp(places, axis=0) + 1, bool)
+        pixels[*(places - corner).T] = True
+        masks[index] = SliceMask(int(corner[0]), int(corner[1]), pixels)
+    return masks
 
 
 @compiled()

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from lidc_cad.core.records import POSITION_TOLERANCE, Annotation, Mark
 from lidc_cad.nodules.masks import SliceMask, diameter, slice_masks
-from lidc_cad.sources.records import POSITION_TOLERANCE, Annotation, Mark
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,19 +1,19 @@
 """The tables of annotations, nodules, verdicts and overlaps."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from itertools import combinations
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from lidc_cad.core.records import NON_NODULE, SMALL, UNMARKED, Reading
+from lidc_cad.core.scale import Scale
 from lidc_cad.nodules.grouping import group_outlines
 from lidc_cad.nodules.labels import distributions, spreads
 from lidc_cad.nodules.outlines import Nodule, Outline
 from lidc_cad.nodules.verdicts import verdicts
-from lidc_cad.sources.pylidc_db import all_slice_positions
-from lidc_cad.sources.records import NON_NODULE, SMALL, UNMARKED, Reading
 
 _Row = dict[str, object]
 _VERDICTS = ["nodule_id", "reader", "verdict", "annotation_id", "distance_mm"]
@@ -27,8 +27,13 @@ class NoduleTables(NamedTuple):
     overlaps: pd.DataFrame
 
 
-def nodule_tables(reading: Reading, scans: pd.DataFrame) -> NoduleTables:
-    """Group the annotations into nodules. Rows follow the order of `scans`."""
+def nodule_tables(
+    reading: Reading, scans: pd.DataFrame, scale: Scale, slice_positions: Mapping[str, np.ndarray]
+) -> NoduleTables:
+    """Group the annotations into nodules. Rows follow the order of `scans`.
+
+    The table of nodules shows the distribution on `scale`.
+    """
     outlines, marks = defaultdict(list), defaultdict(list)
     for annotation in reading.annotations:
         outlines[annotation.series_uid].append(Outline(annotation))
@@ -44,13 +49,13 @@ def nodule_tables(reading: Reading, scans: pd.DataFrame) -> NoduleTables:
         judged += verdicts(nodules, marks[scan.series_uid], scan.readers, scan.pixel_spacing)
         for nodule in nodules:
             drawn += (_annotation(outline, nodule, scan) for outline in nodule.outlines)
-            found.append(_nodule(nodule, scan))
+            found.append(_nodule(nodule, scan, slice_positions.get(scan.series_uid)))
             pairs += _overlaps(nodule)
 
     annotations = pd.DataFrame(drawn).round({"diameter_mm": 3, "volume_mm3": 2})
     judgements = pd.DataFrame(judged, columns=_VERDICTS)
     overlaps = pd.DataFrame(pairs, columns=_OVERLAPS).astype({"dice": float, "jaccard": float})
-    nodule_rows = _with_readers(pd.DataFrame(found), annotations, judgements, overlaps)
+    nodule_rows = _with_readers(pd.DataFrame(found), annotations, judgements, overlaps, scale)
     return NoduleTables(annotations, nodule_rows, judgements, overlaps.round(4))
 
 
@@ -73,9 +78,8 @@ def _annotation(outline: Outline, nodule: Nodule, scan: Any) -> _Row:
     }
 
 
-def _nodule(nodule: Nodule, scan: Any) -> _Row:
+def _nodule(nodule: Nodule, scan: Any, positions: np.ndarray | None) -> _Row:
     z, row, column = nodule.centroid.round(2).tolist()
-    positions = all_slice_positions().get(scan.series_uid)
     return {
         "nodule_id": nodule.id,
         "patient_id": scan.patient_id,
@@ -103,7 +107,11 @@ def _overlaps(nodule: Nodule) -> Iterator[_Row]:
 
 
 def _with_readers(
-    nodules: pd.DataFrame, annotations: pd.DataFrame, judged: pd.DataFrame, overlaps: pd.DataFrame
+    nodules: pd.DataFrame,
+    annotations: pd.DataFrame,
+    judged: pd.DataFrame,
+    overlaps: pd.DataFrame,
+    scale: Scale,
 ) -> pd.DataFrame:
     """Add what sums up each nodule's readers."""
     voting = annotations[annotations["votes"]].groupby("nodule_id")
@@ -112,8 +120,8 @@ def _with_readers(
     )
     counts["n_dissenting"] = counts.any(axis=1)
     columns = [
-        distributions(annotations, "malignancy"),
-        spreads(annotations, "malignancy").rename("spread"),
+        distributions(annotations, scale),
+        spreads(annotations, scale).rename("spread"),
         counts.groupby(judged["nodule_id"]).sum(),
         voting[["diameter_mm", "volume_mm3"]].mean().round(2),
         overlaps.groupby("nodule_id")["dice"].mean().round(4),

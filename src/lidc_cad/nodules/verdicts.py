@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from lidc_cad.core.records import OUTLINED, UNMARKED, Mark
 from lidc_cad.nodules.outlines import Nodule
-from lidc_cad.sources.records import OUTLINED, UNMARKED, Mark
 
 REACH_MM = 5  # from a nodule's centroid to a mark outside all its outlines
 

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
+from lidc_cad.core.scale import shares_in
 from lidc_cad.prediction.nodules import Nodule
-from lidc_cad.ratings import shares_in
 from lidc_cad.reporting.palette import BLUE, LUNG_WINDOW, ORANGE, RED
 from lidc_cad.reporting.style import PAGE_WIDTH, styled
 
@@ -24,9 +24,9 @@ def picture(nodules: Sequence[Nodule], predictions: pd.DataFrame, scale: str) ->
     for (image, bars, words), nodule, row, shares in zip(
         grid, shown, predictions.itertuples(), all_shares, strict=False
     ):
-        at, (low, high) = nodule.largest_slice, LUNG_WINDOW
-        image.imshow(nodule.hu[at], cmap="gray", vmin=low, vmax=high)
-        image.contour(nodule.mask[at], [0.5], colors=ORANGE, linewidths=1)
+        at, (low, high) = nodule.patch.largest_slice, LUNG_WINDOW
+        image.imshow(nodule.patch.pixels[at], cmap="gray", vmin=low, vmax=high)
+        image.contour(nodule.patch.mask[at], [0.5], colors=ORANGE, linewidths=1)
         image.set(title=f"Label {nodule.label}, largest slice")
         image.set_axis_off()
 

@@ -6,25 +6,27 @@ import numpy as np
 import pandas as pd
 
 from lidc_cad.errors import InputError
-from lidc_cad.features.solid import REACH
+from lidc_cad.features.region_3d import REACH
+from lidc_cad.io.volume_files import LUNG_BELOW
 from lidc_cad.prediction.edges import offset_weights
 from lidc_cad.prediction.nodules import Nodule
 from lidc_cad.prediction.saved import SavedModel
-from lidc_cad.ratings import share_columns
-from lidc_cad.sources.volume_files import LUNG_BELOW
 
 _DRIVERS = 5
 _USUAL_OUTLIERS = 0.05  # the share of features that may lie outside the training range
 
 
 def notice(model: SavedModel) -> str:
-    rating = model.about["rating"].replace("_", " ")
+    rating = model.scale.title.lower()
     return f"Predicts radiologists' {rating} ratings, not a diagnosis. For research only."
 
 
 def model_inputs(nodule: Nodule, offsets: dict[int, float], with_outline: bool = True) -> pd.Series:
     """Give the weighted mean of a nodule's features, with its edge moved by each offset."""
-    measured = pd.DataFrame(nodule.moved(offset).features(with_outline) for offset in offsets)
+    masks = map(nodule.moved, offsets)
+    measured = pd.DataFrame(
+        m.features if with_outline else m.features_inside_outline for m in masks
+    )
     return measured.mul(list(offsets.values()), axis=0).sum()
 
 
@@ -36,10 +38,12 @@ def predict_nodules(
     The model sees each mask with its edge where the image suggests that a LIDC reader would have
     drawn it. Without `place_edges`, the masks are known to include that line.
     """
-    features = pd.DataFrame(nodule.features() for nodule in nodules)
+    features = pd.DataFrame(nodule.features for nodule in nodules)
     if lacking := [name for name in model.feature_names if name not in features]:
         raise InputError(f"the model needs {lacking[0]}, which cannot be measured on an image.")
-    offsets = [offset_weights(n.hu, n.mask) if place_edges else {0: 1.0} for n in nodules]
+    offsets = [
+        offset_weights(n.patch.pixels, n.patch.mask) if place_edges else {0: 1.0} for n in nodules
+    ]
     with_outline = model.about.get("mask") != "inside_outline"
     inputs = pd.DataFrame(
         model_inputs(nodule, weights, with_outline)
@@ -47,10 +51,10 @@ def predict_nodules(
     )
     X = inputs[model.feature_names].to_numpy()
     shares = model.fitted.predict(X)
-    ratings = np.arange(1, shares.shape[1] + 1)
+    ratings = np.array(model.scale.levels)
     columns = {
         "label": [nodule.label for nodule in nodules],
-        **dict(zip(share_columns(len(ratings)), shares.T, strict=True)),
+        **dict(zip(model.scale.columns, shares.T, strict=True)),
         "conformal_set": [" ".join(map(str, ratings[row])) for row in model.sets(shares, coverage)],
         "coverage": coverage,
         "name": [nodule.name for nodule in nodules],
@@ -75,7 +79,9 @@ def _drivers(model: SavedModel, row: np.ndarray) -> str:
 
 def _warnings(model: SavedModel, nodule: Nodule, values: pd.Series) -> Iterator[str]:
     """Say how this nodule is unlike the training data."""
-    for name, value in dict.fromkeys(zip(("slice", "pixel", "pixel"), nodule.spacing, strict=True)):
+    for name, value in dict.fromkeys(
+        zip(("slice", "pixel", "pixel"), nodule.patch.spacing, strict=True)
+    ):
         low, high = model.about["spacing"].get(name, (0, np.inf))
         if not 0.99 * low <= value <= 1.01 * high:
             yield f"{name} spacing of {value:.3g} mm, where training had {low:.3g} to {high:.3g}"
@@ -85,9 +91,9 @@ def _warnings(model: SavedModel, nodule: Nodule, values: pd.Series) -> Iterator[
         yield f"{len(unusual)} features outside the training range, such as {unusual[0]}"
     if nodule.pieces > 1:
         yield f"{nodule.pieces} separate pieces measured as one nodule"
-    rows, columns = np.nonzero(nodule.mask.any(axis=0))
+    rows, columns = np.nonzero(nodule.patch.mask.any(axis=0))
     down, across = (slice(each.min() - REACH, each.max() + REACH + 1) for each in (rows, columns))
-    around = nodule.hu[:, down, across][~nodule.mask[:, down, across]]
+    around = nodule.patch.pixels[:, down, across][~nodule.patch.mask[:, down, across]]
     if not (around < LUNG_BELOW).any():
         yield "no lung around it"
     if not np.isfinite(around).all():

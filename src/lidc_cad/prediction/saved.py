@@ -1,11 +1,17 @@
 """A fitted model with all that a prediction on a new scan needs."""
 
+from importlib.metadata import version
 from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 
+from lidc_cad.core.predictions import Predictions
+from lidc_cad.core.scale import Scale
 from lidc_cad.evaluation import conformal
-from lidc_cad.evaluation.contestants import Fitted
+from lidc_cad.evaluation.fitting import Fitted, fit
+from lidc_cad.evaluation.training_set import TrainingSet
+from lidc_cad.settings.models import Model
 
 
 class SavedModel(NamedTuple):
@@ -13,7 +19,8 @@ class SavedModel(NamedTuple):
     feature_names: list[str]
     medians: np.ndarray  # of the training data
     thresholds: np.ndarray  # of the conformal sets, for each of `conformal.LEVELS`
-    about: dict[str, Any]  # `rating`, `spacing` (the ranges trained on), and how it was made
+    scale: Scale
+    about: dict[str, Any]  # `spacing` (the ranges trained on), `mask`, and how it was made
 
     def sets(self, predicted: np.ndarray, coverage: float) -> np.ndarray:
         level = min(int(conformal.LEVELS.searchsorted(coverage - 1e-9)), len(conformal.LEVELS) - 1)
@@ -28,10 +35,43 @@ class SavedModel(NamedTuple):
             np.vstack([row, np.where(np.eye(len(row)), self.medians, row)])
         )
         ratings = np.arange(1, shares.shape[1] + 1)
-        outcome = shares @ ratings if self.about["ordered"] else shares[:, shares[0].argmax()]
+        outcome = shares @ ratings if self.scale.ordered else shares[:, shares[0].argmax()]
         return outcome[0] - outcome[1:]
 
     def unusual(self, row: np.ndarray) -> list[str]:
         """Name the features that lie outside the range of the training data."""
         scaled = self.fitted.scaled(row[None])[0]
         return [self.feature_names[at] for at in np.flatnonzero(np.abs(scaled - 0.5) > 0.5 + 1e-6)]
+
+
+def final_model(
+    model: Model,
+    data: TrainingSet,
+    out_of_fold: Predictions,
+    nodules: pd.DataFrame,
+    mask: str,
+    seed: int,
+) -> SavedModel:
+    """Fit a model on all training `nodules`. Its conformal sets come from `out_of_fold`."""
+    fitted = fit(model, data, np.ones(len(nodules), bool), seed)
+    spacings = nodules[["slice_spacing", "pixel_spacing"]].dropna()
+    about = {
+        "spacing": {
+            name: spacings[f"{name}_spacing"].agg(["min", "max"]).tolist()
+            for name in ("slice", "pixel")
+            if len(spacings)
+        },
+        "nodules": len(nodules),
+        "mask": mask,
+        "seed": seed,
+        "lidc-cad": version("lidc-cad"),
+        "settings": model.model_dump(),
+    }
+    return SavedModel(
+        fitted._replace(columns=list(range(len(fitted.columns)))),
+        [data.feature_names[column].partition("@")[0] for column in fitted.columns],
+        np.median(data.nodules.X[:, fitted.columns], axis=0),
+        conformal.thresholds(out_of_fold.truth, out_of_fold.predicted, conformal.LEVELS),
+        data.scale,
+        about,
+    )

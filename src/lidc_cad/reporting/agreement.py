@@ -4,11 +4,12 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
+from lidc_cad.core.records import NON_NODULE, SMALL, UNMARKED
+from lidc_cad.core.scale import rating_name
 from lidc_cad.reporting.comparisons import FEW
 from lidc_cad.reporting.palette import BLUE, GREY, ORANGE
-from lidc_cad.reporting.style import PAGE_WIDTH, intervals, panels, rating_name, styled
+from lidc_cad.reporting.style import PAGE_WIDTH, intervals, panels, styled
 from lidc_cad.reporting.table import INTERVALS, Table, once, with_interval
-from lidc_cad.sources.records import NON_NODULE, SMALL, UNMARKED
 
 UNBLINDED = (
     "The reads were unblinded: each reader had seen the others' marks, so independent readers "

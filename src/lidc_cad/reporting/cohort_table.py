@@ -4,10 +4,9 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from lidc_cad.core.scale import rating_name, shares_in
 from lidc_cad.evaluation.subgroups import OF_SCANS, subgroups
 from lidc_cad.nodules.labels import modal_rating
-from lidc_cad.ratings import shares_in
-from lidc_cad.reporting.style import rating_name
 from lidc_cad.reporting.table import Table, once
 
 _QUARTILES = {"median": 0.5, "lower_quartile": 0.25, "upper_quartile": 0.75}

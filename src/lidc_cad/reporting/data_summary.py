@@ -5,33 +5,29 @@ import pandas as pd
 from matplotlib.collections import PolyCollection
 from matplotlib.figure import Figure
 
+from lidc_cad.core.dataset import Dataset
+from lidc_cad.core.scale import rating_name
 from lidc_cad.features import FAMILIES
-from lidc_cad.nodules.labels import distributions, votes
-from lidc_cad.ratings import SCALES
+from lidc_cad.nodules.labels import vote_counts
 from lidc_cad.reporting.palette import BLUE, GREY, PALETTE
-from lidc_cad.reporting.style import PAGE_WIDTH, panels, rating_name, styled
+from lidc_cad.reporting.style import PAGE_WIDTH, panels, styled
 from lidc_cad.reporting.table import Table, number
 
-_COUNTS = [f"n{level}" for level in range(1, 7)]
 
-
-def ratings_table(annotations: pd.DataFrame) -> Table:
+def ratings_table(dataset: Dataset) -> Table:
     rows = []
-    for rating, scale in SCALES.items():
-        cast = votes(annotations, rating)
-        counts = np.bincount(cast[rating], minlength=scale.levels + 1)[1:]
-        panel = distributions(annotations, rating)[cast.groupby("nodule_id").size() > 1]
-        unanimous = 100 * (panel.max(axis=1) == 1).mean()
-        rows.append(
-            {"rating": rating, **dict(zip(_COUNTS, counts, strict=False)), "unanimous": unanimous}
-        )
-    data = pd.DataFrame(rows)[["rating", *_COUNTS, "unanimous"]].astype(
-        dict.fromkeys(_COUNTS, "Int64")
-    )
+    for scale in dataset.scales.values():
+        counts = vote_counts(dataset.annotations, scale).to_numpy(int)
+        panels = pd.DataFrame(counts[counts.sum(axis=1) > 1])
+        unanimous = 100 * (panels.max(axis=1) == panels.sum(axis=1)).mean()
+        totals = {f"n{rank}": total for rank, total in enumerate(counts.sum(axis=0), start=1)}
+        rows.append({"rating": scale.name, **totals, "unanimous": unanimous})
+    names = [f"n{rank + 1}" for rank in range(max(len(s.levels) for s in dataset.scales.values()))]
+    data = pd.DataFrame(rows)[["rating", *names, "unanimous"]].astype(dict.fromkeys(names, "Int64"))
     shown = pd.DataFrame(
         {
             "Characteristic": data["rating"].map(rating_name),
-            **{name[1:]: data[name].astype("string").fillna("-") for name in _COUNTS},
+            **{name[1:]: data[name].astype("string").fillna("-") for name in names},
             "Unanimous, %": [number(share, "percent") for share in data["unanimous"]],
         }
     )
@@ -46,7 +42,7 @@ def ratings_table(annotations: pd.DataFrame) -> Table:
 def ratings_figure(table: Table) -> Figure:
     figure, axes = panels(len(table.data), columns=3, height=1.4)
     for panel, (_, row) in zip(axes, table.data.iterrows(), strict=True):
-        counts = row[_COUNTS].dropna().astype(int)
+        counts = row.drop(["rating", "unanimous"]).dropna().astype(int)
         levels = range(1, len(counts) + 1)
         panel.bar_label(panel.bar(levels, counts, color=BLUE), fontsize=6.5)
         agreement = number(row["unanimous"], "percent")

@@ -16,7 +16,8 @@ from lidc_cad.reporting.table import (
     p_value,
     with_interval,
 )
-from lidc_cad.settings import Experiment, Model
+from lidc_cad.settings.experiment import Experiment
+from lidc_cad.settings.models import Model
 
 
 def leaderboard_table(rows: pd.DataFrame, experiment: Experiment, metric: str) -> Table:
@@ -123,6 +124,4 @@ def _inputs(model: Model) -> str:
     if model.type == "prior":
         return "none"
     names = feature_set_name(model.features) + ", filtered" * model.filters_features
-    return (
-        names if model.region == ONE_READER or not model.is_solid else f"{names}, on {model.region}"
-    )
+    return names if model.region == ONE_READER or not model.is_3d else f"{names}, on {model.region}"

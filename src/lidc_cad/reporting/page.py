@@ -2,80 +2,57 @@
 
 import base64
 import gzip
-import io
 import json
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from jinja2 import Environment, StrictUndefined
-from markdown_it import MarkdownIt
 from markupsafe import Markup
-from PIL import Image
+
+from lidc_cad.reporting.table import EMPTY
 
 ASSETS = Path(__file__).with_name("assets")
-_MARKDOWN = (
-    MarkdownIt("commonmark", {"html": False}).enable("table").disable(["image", "link", "autolink"])
-)
-
-
-class Part(NamedTuple):
-    """A table or text in `html`, or a figure in `image`. `path` is its file, from the page."""
-
-    path: str
-    html: Markup | None = None
-    image: str = ""
-    size: tuple[int, int] = (0, 0)
-    caption: str = ""
-
-    @property
-    def name(self) -> str:
-        stem = re.sub(r"^(table|figure)(\d)", r"\1 \2:", Path(self.path).stem).replace("_", " ")
-        return stem.capitalize() + " (figure)" * (bool(self.image) and ":" not in stem)
-
-
-class Section(NamedTuple):
-    title: str
-    parts: Sequence[Part]
-
-
-def text_part(markdown: str, path: str) -> Part:
-    return Part(path, Markup(_MARKDOWN.render(markdown)))
-
-
-def figure_part(file: Path, path: str, caption: str) -> Part:
-    with Image.open(file) as printed:
-        image = printed.convert("RGB").reduce(2)  # 150 dpi is enough for a screen
-    size = round(image.width * 0.75), round(image.height * 0.75)
-    number = "".join(f"Figure {digit}. " for digit in re.findall(r"^figure(\d)", file.name))
-    return Part(path, None, data_url(image, "webp", quality=85, method=1), size, number + caption)
-
-
-def data_url(image: Image.Image, kind: str, **options: Any) -> str:
-    image.save(content := io.BytesIO(), kind, **options)
-    return f"data:image/{kind};base64,{base64.b64encode(content.getvalue()).decode()}"
+# Each section's title, and its parts as `Exhibits` stored them, with paths from the results folder.
+Sections = dict[str, list[dict[str, Any]]]
 
 
 def render(
-    opening: Sequence[Section],
-    sections: Sequence[Section],
+    opening: Sections,
+    rest: Sections,
     nodules: Mapping[str, Any] | None,
     provenance: Mapping[str, Any],
+    captions: Mapping[str, str],
 ) -> str:
-    """The nodule browser, if there are `nodules`, goes between the opening and the rest."""
+    """Fill the page. The browser of `nodules`, if any, goes between the opening and the rest."""
     environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True)
     return (
         environment.from_string(_asset("report.html"))
         .render(
             opening=opening,
-            sections=sections,
+            sections=rest,
             nodules=nodules and _packed(nodules),
             provenance={name: json.dumps(record, indent=2) for name, record in provenance.items()},
             asset=lambda name: Markup(_asset(name)),
+            name_of=_name,
+            caption_of=partial(_caption, captions),
+            no_rows=EMPTY,
         )
         .lstrip()
     )
+
+
+def _name(path: str) -> str:
+    stem = re.sub(r"^(table|figure)(\d)", r"\1 \2:", Path(path).stem).replace("_", " ")
+    return stem.capitalize() + " (figure)" * (path.endswith(".png") and ":" not in stem)
+
+
+def _caption(captions: Mapping[str, str], path: str) -> str:
+    stem = Path(path).stem
+    number = "".join(f"Figure {digit}. " for digit in re.findall(r"^figure(\d)", stem))
+    return number + captions.get(f"data_{stem}" if path.startswith("data/") else stem, stem)
 
 
 def _packed(content: Mapping[str, Any]) -> str:

@@ -9,14 +9,18 @@ import matplotlib as mpl
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
+from PIL import Image
 
+from lidc_cad.io.atomic import replacing
 from lidc_cad.reporting.palette import BLUE, GREY, PALETTE
 
 # Five of them against six colours, so that no two of thirty models look alike.
 _LINES = ("-", "--", "-.", (0, (5, 1)), (0, (3, 1, 1, 1, 1, 1)))
 PAGE_WIDTH = 7.0  # inches
 
+DPI = 300
 _STYLE: Any = {
     "font.size": 8,
     "axes.titlesize": 8,
@@ -28,7 +32,6 @@ _STYLE: Any = {
     "figure.constrained_layout.use": True,
     "legend.frameon": False,
     "pdf.fonttype": 42,  # journals refuse the default, Type 3
-    "savefig.dpi": 300,
     "text.parse_math": False,  # a "$" in a name is text
 }
 _Function = TypeVar("_Function", bound=Callable[..., Any])
@@ -40,15 +43,23 @@ def styled(function: _Function) -> _Function:
 
 
 @styled
-def save(figure: Figure, path: Path) -> None:
-    """Save by the path's ending. A PDF gets no date, so equal figures give equal files."""
-    options: dict[str, Any] = (
-        {"metadata": {"CreationDate": None}}
-        if path.suffix == ".pdf"
-        else {"pil_kwargs": {"compress_level": 3}}
-    )
-    figure.savefig(path, **options)
-    figure.set_layout_engine("none")  # the next format reuses this layout
+def save_png(figure: Figure, path: Path) -> Image.Image:
+    """Lay a figure out, save it, and give its pixels."""
+    canvas = FigureCanvasAgg(figure)
+    figure.set_dpi(DPI)
+    canvas.draw()
+    figure.set_layout_engine("none")  # another format reuses this layout
+    pixels = Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB")
+    with replacing(path) as partial:
+        pixels.save(partial, "png", dpi=(DPI, DPI), compress_level=3)
+    return pixels
+
+
+@styled
+def save_pdf(figure: Figure, path: Path) -> None:
+    """Save without a date, so that equal figures give equal files."""
+    with replacing(path) as partial:
+        figure.savefig(partial, format="pdf", dpi=DPI, metadata={"CreationDate": None})
 
 
 def panels(count: int, columns: int, height: float) -> tuple[Figure, list[Axes]]:
@@ -68,10 +79,6 @@ def intervals(axes: Axes, rows: pd.DataFrame, column: str, names: pd.Series) -> 
     axes.plot(rows[column], places, "o", ms=3.5, color=BLUE)
     axes.set_yticks(places, names)
     axes.grid(axis="y", color="#DDDDDD", linewidth=0.5)
-
-
-def rating_name(rating: str) -> str:
-    return rating.replace("_", " ").capitalize()
 
 
 def looks(models: Mapping[str, object]) -> list[dict]:

@@ -2,10 +2,14 @@
 
 import re
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import pandas as pd
 from tabulate import tabulate
+
+from lidc_cad.core.names import Outputs
+from lidc_cad.io.atomic import write_text
+from lidc_cad.io.tables import write_csv
 
 METRIC_NAMES = {"aucdt": "AuCdt", "accuracy": "Accuracy", "rps": "RPS", "log_loss": "Log loss"}
 LOSSES = ("rps", "log_loss")  # lower is better; the other metrics are percentages
@@ -16,6 +20,8 @@ SUBSET_NAMES |= {
 INTERVALS = "Brackets hold 95% intervals from resampling patients."
 
 _DIGITS = {"rps": 3, "log_loss": 3, "auc": 3, "fine": 2, "finest": 4}
+_NUMERIC = re.compile(r"[-+<\d.,%()/ to]*")
+EMPTY = "No two can be compared."  # only a table of differences can have no rows
 _LATEX = {
     **{mark: "\\" + mark for mark in "&%$#_{}"},
     **{"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"},
@@ -30,14 +36,14 @@ class Table(NamedTuple):
     note: str = ""
 
     def markdown(self) -> str:
-        cells = self._cells(markdown_text)
-        body = tabulate(**cells, tablefmt="pipe") if len(self.shown) else "No two can be compared."
+        cells = self.cells(markdown_text)
+        body = tabulate(**cells, tablefmt="pipe") if len(self.shown) else EMPTY
         parts = (f"**{markdown_text(self.caption)}**", body, markdown_text(self.note))
         return "\n\n".join(filter(None, parts)) + "\n"
 
     def latex(self) -> str:
         """Write a float that needs the packages booktabs and graphicx."""
-        cells = self._cells(_latex_text)
+        cells = self.cells(_latex_text)
         header, *rows = (
             " & ".join(row) + r" \\" for row in [cells["headers"], *cells["tabular_data"]]
         )
@@ -55,15 +61,29 @@ class Table(NamedTuple):
         ]
         return "\n".join(lines) + "\n"
 
-    def _cells(self, escape: Callable[[str], str]) -> dict:
-        text = self.shown.astype(object).map(str).astype(str)
-        numeric = [text[name].str.fullmatch(r"[-+<\d.,%()/ to]*").all() for name in text]
+    def cells(self, escape: Callable[[str], str] = str) -> dict:
+        """Give the headers, the rows as text, and the side to which each column is aligned."""
+        rows = [list(map(str, row)) for row in self.shown.astype(object).to_numpy().tolist()]
+        numeric = [
+            all(_NUMERIC.fullmatch(row[at]) for row in rows) for at in range(self.shown.shape[1])
+        ]
         return {
-            "tabular_data": text.map(escape).to_numpy().tolist(),
-            "headers": [escape(str(name)) for name in text],
+            "tabular_data": [list(map(escape, row)) for row in rows],
+            "headers": [escape(str(name)) for name in self.shown],
             "colalign": ["right" if is_number else "left" for is_number in numeric],
             "disable_numparse": True,
         }
+
+
+def write_table(table: Table, name: str, outputs: Outputs) -> None:
+    write_csv(table.data, outputs[f"{name}.csv"], float_format="%.6g")
+    write_text(table.markdown(), outputs[f"{name}.md"])
+    write_text(table.latex(), outputs[f"{name}.tex"])
+
+
+def table_data(table: Table) -> dict[str, Any]:
+    """Give a table as the report shows it."""
+    return {"caption": table.caption, "note": table.note, **table.cells()}
 
 
 def number(value: float, metric: str, signed: bool = False) -> str:
@@ -75,14 +95,13 @@ def number(value: float, metric: str, signed: bool = False) -> str:
 def with_interval(rows: pd.DataFrame, column: str, signed: bool = False) -> pd.Series:
     """Write `column` with its `_low` and `_high`. A `metric` column, if any, sets the digits."""
 
-    def write(row: pd.Series) -> str:
-        metric = row.get("metric", column)
-        value, low, high = (
-            number(row[column + end], metric, signed) for end in ("", "_low", "_high")
-        )
+    def write(metric: str, *values: float) -> str:
+        value, low, high = (number(each, metric, signed) for each in values)
         return value if low == "-" else f"{value} ({low} to {high})"
 
-    return pd.Series([write(row) for _, row in rows.iterrows()], rows.index, dtype=str)
+    metrics = rows["metric"] if "metric" in rows else [column] * len(rows)
+    cells = map(write, metrics, *(rows[name] for name in estimate_names(column)))
+    return pd.Series(list(cells), rows.index, dtype=str)
 
 
 def once(rows: pd.DataFrame) -> pd.DataFrame:

@@ -1,4 +1,4 @@
-"""Table 2, Figure 3, and whole trees for the report."""
+"""Trees as a figure, as rules, and as data for the report."""
 
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any
@@ -7,33 +7,12 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from lidc_cad.evaluation.cases import Study
-from lidc_cad.models import BeliefTreeClassifier, C45Classifier
+from lidc_cad.evaluation.training_set import TrainingSet
 from lidc_cad.models.tree import LEAF, Tree
-from lidc_cad.nodules.labels import modal_rating
-from lidc_cad.ratings import share_columns
 from lidc_cad.reporting.palette import GREY, MODEL
 from lidc_cad.reporting.style import PAGE_WIDTH, styled
-from lidc_cad.reporting.table import Table
 
-_EXAMPLE = np.array([[0.25, 0.75, 0, 0, 0], [0.75, 0.25, 0, 0, 0], [0.75, 0, 0.25, 0, 0]])
 _LEVELS = 3
-
-
-def leaf_example_table() -> Table:
-    """Fit both trees to the paper's three example cases, which share one leaf."""
-    X = np.zeros((len(_EXAMPLE), 1))
-    c45 = C45Classifier().fit(X, modal_rating(_EXAMPLE) - 1)
-    from_modes = np.zeros(_EXAMPLE.shape[1])
-    from_modes[c45.classes_] = c45.predict_proba(X)[0]
-    from_shares = BeliefTreeClassifier().fit(X, _EXAMPLE).predict_proba(X)[0]
-    shares = pd.DataFrame([*_EXAMPLE, from_modes, from_shares], columns=share_columns(5))
-    names = ["case 1", "case 2", "case 3", "tdt predicts", "bdt predicts"]
-    shown = shares.map("{:.2f}".format).rename(columns=lambda name: f"Rating {name[1:]}")
-    shown.insert(0, "Row", names)
-    shares.insert(0, "row", names)
-    note = "C4.5 counts the cases' modal ratings; the belief tree averages their distributions."
-    return Table("Table 2. What a leaf of three cases predicts", shares, shown, note)
 
 
 @styled
@@ -95,11 +74,24 @@ def tree_figure(
     return figure
 
 
-def explorable_trees(trees: Mapping[int, Tree], study: Study, folds: np.ndarray) -> dict[str, Any]:
+def rules_text(trees: Mapping[str, Tree], feature_names: Sequence[str]) -> str:
+    return "\n".join(
+        f"# {name}\n" + "\n".join(t.rules(feature_names)) + "\n" for name, t in trees.items()
+    )
+
+
+def importances(trees: Mapping[str, Tree], feature_names: Sequence[str]) -> pd.DataFrame:
+    shares = {name: tree.importances(len(feature_names)) for name, tree in trees.items()}
+    return pd.DataFrame(shares, feature_names).reset_index(names="feature", allow_duplicates=True)
+
+
+def explorable_trees(
+    trees: Mapping[int, Tree], data: TrainingSet, folds: np.ndarray
+) -> dict[str, Any]:
     """Give each fold's tree, and each nodule's path through the one that never saw it."""
     paths = {}
     for key, row, fold in zip(
-        study.nodules.ids["nodule_id"], study.nodules.X, folds.tolist(), strict=True
+        data.nodules.ids["nodule_id"], data.nodules.X, folds.tolist(), strict=True
     ):
         if tree := trees.get(fold):
             nodes = tree.path(row)
@@ -114,7 +106,7 @@ def explorable_trees(trees: Mapping[int, Tree], study: Study, folds: np.ndarray)
         }
         for fold, tree in trees.items()
     }
-    return {"features": study.feature_names, "trees": listed, "paths": paths}
+    return {"features": data.feature_names, "trees": listed, "paths": paths}
 
 
 def _digits(values: np.ndarray) -> list[float]:

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
-from lidc_cad.features import FAMILIES, ONE_READER, OWN, PANEL_REGIONS, SOLID_FAMILIES
-from lidc_cad.values import listed
+from lidc_cad.features import FAMILIES, FAMILIES_3D, ONE_READER, OWN, PANEL_REGIONS
+from lidc_cad.settings.values import listed
 
 
 def _check_name(name: object) -> str:
@@ -34,7 +34,7 @@ if TYPE_CHECKING:
     Family = str
     Region = str
 else:
-    Family, Region = Literal[*FAMILIES, *SOLID_FAMILIES, OWN], Literal[ONE_READER, *PANEL_REGIONS]
+    Family, Region = Literal[*FAMILIES, *FAMILIES_3D, OWN], Literal[ONE_READER, *PANEL_REGIONS]
 Families = Annotated[list[Family], BeforeValidator(listed), Field(min_length=1)]
 Name = Annotated[str, BeforeValidator(_check_name)]
 

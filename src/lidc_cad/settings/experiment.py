@@ -6,50 +6,20 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, Self, get_args
 
 from pydantic import BeforeValidator, Field, ValidationInfo, field_validator, model_validator
 
-from lidc_cad.features import FAMILIES, ONE_READER, OWN
-from lidc_cad.model_types import MODEL_TYPES
-from lidc_cad.ratings import SCALES
-from lidc_cad.settings.base import Families, Region, Section, check_unique
+from lidc_cad.features import FAMILIES, MASKS, ONE_READER, OWN
+from lidc_cad.settings.base import Families, Region, check_unique
+from lidc_cad.settings.cohort import CohortSettings
+from lidc_cad.settings.model_types import MODEL_TYPES
 from lidc_cad.settings.models import INHERITED, SECTIONS, Correlation, Label, Model, Threes
-from lidc_cad.settings.selection import HoldOut, Selection, is_text
-from lidc_cad.values import Whole, listed
+from lidc_cad.settings.values import Whole, listed
 
-MASKS = ("with_outline", "inside_outline")
 if TYPE_CHECKING:
-    Rating = str
     Mask = str
 else:
-    Rating, Mask = Literal[tuple(SCALES)], Literal[MASKS]
+    Mask = Literal[MASKS]
 Report = Literal[
     "leaderboard", "uncertainty", "diagnosis_statistics", "learning_curve", "agreement", "stability"
 ]
-
-
-class NoduleSettings(Section):
-    """The settings that decide which nodules take part, and their labels."""
-
-    cohort: str | list[str] = "first_release"
-    min_readers: Whole = Field(default=1, ge=1, le=4)
-    min_size: Whole = Field(default=5, ge=0)
-    rating: Rating = "malignancy"
-    filters: Selection = Selection()
-
-    @field_validator("cohort", mode="before")
-    @classmethod
-    def _text_only(cls, cohort: Any) -> Any:
-        if not is_text(cohort):
-            raise ValueError("must be first_release, all, a file, or ids like [LIDC-IDRI-0001]")
-        return cohort
-
-    @property
-    def patient_file(self) -> Path | None:
-        is_file = isinstance(self.cohort, str) and self.cohort not in ("first_release", "all")
-        return Path(str(self.cohort)).expanduser() if is_file else None
-
-
-class CohortSettings(NoduleSettings):
-    hold_out: HoldOut = HoldOut()
-    train_on_other_patients: bool = False
 
 
 class Experiment(CohortSettings):
@@ -99,7 +69,7 @@ class Experiment(CohortSettings):
 
     @model_validator(mode="after")
     def _fits_together(self) -> Self:
-        is_ordered = SCALES[self.rating].ordered
+        is_ordered = self.scale.ordered
         for model in self.models:
             if OWN in model.features and not self.feature_table:
                 raise ValueError(f"the features {OWN!r} need `feature_table`")
@@ -111,7 +81,7 @@ class Experiment(CohortSettings):
         if self.hold_out.conditions and self.validation == "locked":
             raise ValueError("`hold_out` and `validation: locked` both choose who is held out")
         for region in {self.region, *(model.region for model in self.models)} - {ONE_READER}:
-            if region not in self.solid_regions:
+            if region not in self.regions_3d:
                 raise ValueError(f"`region: {region}` has no effect without a model of 3D features")
         check_unique([*(model.name for model in self.models), *filter(None, [self.sharpened_name])])
         scores_nodules = self.lead_model.type != "tdt_annotations"
@@ -165,8 +135,8 @@ class Experiment(CohortSettings):
         return f"{self.lead_model.name}_sharpened" if self.sharpen else None
 
     @property
-    def solid_regions(self) -> list[str]:
-        return sorted({model.region for model in self.models if model.is_solid})
+    def regions_3d(self) -> list[str]:
+        return sorted({model.region for model in self.models if model.is_3d})
 
     @property
     def own_files(self) -> dict[str, Path]:
@@ -183,6 +153,16 @@ class Experiment(CohortSettings):
         """Whether it asks the paper's question of the paper's two trees."""
         trees = {model.name for model in self.models if model.name == model.type}
         return self.rating == "malignancy" and trees >= {"tdt", "bdt"}
+
+    @property
+    def extras(self) -> set[str]:
+        """The results that not every experiment has: its `reports`, "trees" and "diagnosis"."""
+        implied = {
+            "trees": any(model.is_tree for model in self.models),
+            "diagnosis": self.rating == "malignancy",
+            "stability": any(model.filters_features for model in self.models),
+        }
+        return {*self.reports, *filter(implied.__getitem__, implied)}
 
     def switched(self, key: str) -> Self:
         """Give this experiment with the other `split` or `mask`, for the audit."""

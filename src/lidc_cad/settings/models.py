@@ -1,13 +1,13 @@
-"""The settings of one model. `lidc_cad.model_types` lists those of each type."""
+"""The settings of one model. `lidc_cad.settings.model_types` lists those of each type."""
 
 from typing import TYPE_CHECKING, Annotated, Any, Literal, Self, Union
 
 from pydantic import Field, create_model, model_validator
 
-from lidc_cad.features import ONE_READER, SOLID_FAMILIES
-from lidc_cad.model_types import MODEL_TYPES, one_of
+from lidc_cad.features import FAMILIES_3D, ONE_READER
 from lidc_cad.settings.base import Families, Name, Region, Section
-from lidc_cad.values import Number
+from lidc_cad.settings.model_types import MODEL_TYPES, one_of
+from lidc_cad.settings.values import Number
 
 Label = Literal["distribution", "mode", "median", "mean", "random_reader", "binary"]
 Threes = Literal["drop", "low", "high"]
@@ -39,8 +39,8 @@ class _Model(Section):
         return self.model_dump(exclude=set(_Model.model_fields))
 
     @property
-    def is_solid(self) -> bool:
-        return not set(self.features).isdisjoint(SOLID_FAMILIES)
+    def is_3d(self) -> bool:
+        return not set(self.features).isdisjoint(FAMILIES_3D)
 
     @property
     def is_tree(self) -> bool:

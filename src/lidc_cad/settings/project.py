@@ -18,7 +18,7 @@ from lidc_cad.errors import InputError
 from lidc_cad.settings.base import Name, Section, check_unique, choices
 from lidc_cad.settings.experiment import Experiment
 from lidc_cad.settings.tournament import NoduleTournament, Tournament
-from lidc_cad.values import Whole, listed
+from lidc_cad.settings.values import Whole, listed
 
 RESERVED_NAMES = ("data", "logs")  # the other folders under `results`
 # What each source can be set to besides a path.

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from lidc_cad.settings.base import Section
-from lidc_cad.values import Number, listed
+from lidc_cad.settings.values import Number, listed
 
 
 class Range(Section):

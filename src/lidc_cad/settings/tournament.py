@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, Discriminator, Field, Tag, field_validator, model_validator
 
 from lidc_cad.features import FAMILIES, ONE_READER
-from lidc_cad.model_classes import BELIEF_CLASSES, PAPER_CLASSES, REFERENCE
-from lidc_cad.ratings import SCALES
 from lidc_cad.settings.base import Families, Region, Section
-from lidc_cad.settings.experiment import Experiment, Mask, NoduleSettings
+from lidc_cad.settings.cohort import NoduleSettings
+from lidc_cad.settings.experiment import Experiment, Mask
+from lidc_cad.settings.model_classes import BELIEF_CLASSES, PAPER_CLASSES, REFERENCE
 from lidc_cad.settings.models import Threes
-from lidc_cad.values import Number, Whole, listed
+from lidc_cad.settings.values import Number, Whole, listed
 
 if TYPE_CHECKING:
     ModelClass = str
@@ -74,7 +74,7 @@ class NoduleTournament(Protocol, NoduleSettings):
 
     @model_validator(mode="after")
     def _has_two_sides(self) -> Self:
-        if not SCALES[self.experiment.rating].ordered:
+        if not self.experiment.scale.ordered:
             raise ValueError(f"{self.rating} is unordered, so it has no high and low side")
         return self
 

@@ -1,0 +1,102 @@
+"""`lidc-cad score`: another model's predictions to the tables that our own get."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+import pandas as pd
+
+from lidc_cad.cli.out_folder import check_apart
+from lidc_cad.core.names import FIGURE, TABLE, by_name
+from lidc_cad.core.records import Exclusion
+from lidc_cad.datasets.stored import open_dataset
+from lidc_cad.errors import InputError
+from lidc_cad.evaluation import comparisons, metrics
+from lidc_cad.evaluation.intervals import Bootstrap
+from lidc_cad.evaluation.outside import outside_scores, with_prior
+from lidc_cad.evaluation.subgroups import subgroup_scores
+from lidc_cad.io.ledger import Ledger
+from lidc_cad.io.prediction_files import read_predictions
+from lidc_cad.io.tables import write_exclusions
+from lidc_cad.nodules.cohort import labelled
+from lidc_cad.reporting.calibration import calibration_figure
+from lidc_cad.reporting.comparisons import differences_table, subgroups_table
+from lidc_cad.reporting.exhibits import Exhibits
+from lidc_cad.reporting.score_tables import outside_table
+from lidc_cad.results.earlier_outputs import take_up_command
+from lidc_cad.results.finished import Finished, finished_in
+
+
+def run(*, file: Path, out: Path, rating: str, results: Path | None, seed: int) -> None:
+    names = [name + end for name in ("scores", "differences", "subgroups") for end in TABLE]
+    files = [
+        out / name for name in (*names, "exclusions.csv", *(f"calibration{end}" for end in FIGURE))
+    ]
+    check_apart(out, [file], files)
+    ledger = Ledger(out)
+    take_up_command(ledger, "score", out / "scores.csv", files)
+    ledger.check(files)
+    if results is None and Path("results/data/verdicts.csv").exists():
+        results = Path("results")
+    dataset = open_dataset(results)
+    scale = dataset.scales[rating]
+    nodules = labelled(dataset, scale).dropna(subset="p1")
+
+    rows, left_out = read_predictions(file, scale, dataset.nodules["nodule_id"])
+    is_rated, reason = (
+        rows["nodule_id"].isin(nodules["nodule_id"]),
+        f"no {rating} rating on the scale",
+    )
+    left_out += (Exclusion(item, reason) for item in rows["nodule_id"][~is_rated])
+    if not is_rated.any():
+        raise InputError(f"{file}: its nodules have {reason}.")
+    rows = rows[is_rated]
+    with_baseline = metrics.scored_nodules(with_prior(rows, nodules), nodules, scale)
+    predictions = replace(with_baseline, table=with_baseline.table.head(len(rows)))
+
+    bins = metrics.calibration(predictions)
+    scores = outside_table(
+        outside_scores(predictions, seed), metrics.calibration_errors(bins), rating
+    )
+    totals = with_baseline.nodule_totals()
+    bootstrap = Bootstrap(totals["patient_id"], seed)
+    gaps = comparisons.model_differences(totals, bootstrap, "prior").to_dict("records")
+    for rival in (finished_in(results) if results else {}).values():
+        if rival.settings.rating == rating:
+            gaps += _against(rival, predictions.nodule_totals(), nodules, seed)
+    differences = differences_table(
+        pd.DataFrame(gaps, columns=comparisons.DIFFERENCE_COLUMNS), "Paired differences"
+    )
+    first, by_group = (
+        min(rows["model"].unique(), key="prior".__eq__),
+        subgroup_scores(totals, nodules, bootstrap),
+    )
+
+    with ledger.writing(files):
+        exhibits = Exhibits(by_name(files))
+        exhibits.table("scores", scores)
+        exhibits.table("differences", differences)
+        exhibits.table("subgroups", subgroups_table(by_group, first, scale.proper_score))
+        write_exclusions(left_out, out / "exclusions.csv")
+        panels = {_name(*key): table for key, table in bins.items()}
+        exhibits.figure("calibration", calibration_figure, panels, "Calibration")
+        exhibits.close()
+    print(scores.markdown(), differences.markdown(), sep="\n")
+    print(f"The labels are {f'those in {results}' if results else 'from LIDC itself'}.", end=" ")
+    print(f"Rows left out: {len(left_out)}. Everything is in {out}.")
+
+
+def _against(
+    rival: Finished, totals: pd.DataFrame, nodules: pd.DataFrame, seed: int
+) -> Iterator[dict]:
+    """Compare each subset apart, as one of them may be the model's training data."""
+    lead = rival.settings.lead_nodule_model
+    theirs = rival.totals(lead, nodules)
+    for (model, subset), ours in totals.groupby(["model", "subset"], sort=False):
+        names = {"first": _name(model, subset), "second": f"{rival.name}/{lead}"}
+        for row in comparisons.run_differences(ours.assign(is_fixed=False), theirs, seed):
+            yield names | row
+
+
+def _name(model: str, subset: str) -> str:
+    return model if subset == "all" else f"{model}, {subset}"

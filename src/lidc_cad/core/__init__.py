@@ -1,0 +1,1 @@
+"""The four types that everything passes through: `Scale`, `Dataset`, `Patch` and `Predictions`."""

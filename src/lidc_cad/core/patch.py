@@ -1,0 +1,90 @@
+"""A nodule cut out of its scan."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+
+@dataclass(frozen=True, eq=False)
+class Patch:
+    """The pixels around a nodule, and each annotation's mask of it. `nodules.crop` makes one.
+
+    Parameters
+    ----------
+    pixels : (slices, rows, columns) float array
+        For CT, in Hounsfield units. NaN where the scan has no value.
+    masks : (annotations, slices, rows, columns) bool array
+    affine : (4, 4) array
+        From (slice, row, column, 1) to millimetres in DICOM's patient axes.
+    modality : str
+        "ct", or another kind of scan.
+
+    Examples
+    --------
+    >>> patch = Patch.of(np.zeros((2, 3, 3)), np.ones((2, 3, 3), bool), spacing=(2.5, 0.7, 0.7))
+    >>> patch.masks.shape, patch.spacing
+    ((1, 2, 3, 3), (2.5, 0.7, 0.7))
+    """
+
+    pixels: np.ndarray
+    masks: np.ndarray
+    affine: np.ndarray
+    modality: str = "ct"
+
+    @classmethod
+    def of(cls, pixels: np.ndarray, votes: np.ndarray, spacing: tuple[float, ...]) -> Self:
+        """Make a patch from a user's arrays. `votes` is a mask, or counts each voxel's readers."""
+        pixels, votes = np.asarray(pixels), np.asarray(votes)
+        if votes.dtype != bool and (votes.astype(np.uint8) != votes).any():
+            raise ValueError("the mask must be boolean or count readers, not hold their shares")
+        if len(spacing) != 3 or not all(0 < step < np.inf for step in spacing):
+            raise ValueError(f"spacing must be three positive numbers, not {spacing}")
+        if pixels.ndim != 3 or pixels.shape != votes.shape or not votes.any():
+            raise ValueError(
+                f"pixels {pixels.shape} and a mask {votes.shape}, not empty, must be one 3D shape"
+            )
+        masks = (
+            votes[None] if votes.dtype == bool else np.less.outer(range(int(votes.max())), votes)
+        )
+        step, down, across = spacing
+        affine = np.array([[0, 0, across, 0], [0, down, 0, 0], [step, 0, 0, 0], [0, 0, 0, 1.0]])
+        return cls(pixels, masks, affine)
+
+    @cached_property
+    def spacing(self) -> tuple[float, ...]:
+        """The millimetres between slices, rows and columns."""
+        return tuple(np.sqrt(np.square(self.affine[:3, :3]).sum(axis=0)).tolist())
+
+    @cached_property
+    def votes(self) -> np.ndarray:
+        """How many of the masks hold each voxel, as (slices, rows, columns)."""
+        return self.masks.sum(axis=0, dtype=np.uint8)
+
+    @cached_property
+    def mask(self) -> np.ndarray:
+        """The voxels with at least half of the most votes. With one mask, that mask."""
+        if len(self.masks) == 1:
+            return self.masks[0]
+        return self.votes >= (int(self.votes.max()) + 1) // 2
+
+    @property
+    def largest_slice(self) -> int:
+        return int(self.mask.sum(axis=(1, 2)).argmax()) if len(self.mask) > 1 else 0
+
+    def with_mask(self, mask: np.ndarray) -> Self:
+        """Give the same pixels with this (slices, rows, columns) mask alone."""
+        return replace(self, masks=mask[None])
+
+    def supine(self) -> Self:
+        """Turn the slices so that rows count towards the back, and columns towards the left."""
+        pixels, masks, affine = self.pixels, self.masks, self.affine.copy()
+        if abs(affine[0, 1]) > abs(affine[1, 1]):  # rows run across the patient
+            pixels, masks, affine = pixels.mT, masks.mT, affine[:, [0, 2, 1, 3]]
+        for axis, direction in ((1, 1), (2, 0)):
+            if affine[direction, axis] < 0:
+                pixels, masks = np.flip(pixels, axis), np.flip(masks, axis + 1)
+                affine[:, 3] += affine[:, axis] * (pixels.shape[axis] - 1)
+                affine[:, axis] *= -1
+        return replace(self, pixels=pixels, masks=masks, affine=affine)

@@ -1,0 +1,137 @@
+"""Measuring LIDC's outlines on its images. Each gives rows of features, and what it left out."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from lidc_cad.core.dataset import Dataset
+from lidc_cad.core.names import Outputs
+from lidc_cad.core.records import DICOM, POSITION_TOLERANCE, Contour, Exclusion, Geometry, Slice
+from lidc_cad.datasets.lidc.images import ScanReader
+from lidc_cad.datasets.lidc.pixel_check import Measured, measure_scan, wanted_annotations
+from lidc_cad.datasets.stored import StoredDataset
+from lidc_cad.features import MASKS
+from lidc_cad.features.measure import measure, measure_solid
+from lidc_cad.features.regions import measure_regions
+from lidc_cad.io.pictures import write_pictures
+from lidc_cad.io.slice_lists import write_slices
+from lidc_cad.io.tables import read_csv
+from lidc_cad.runtime.processes import in_processes
+
+
+def measure_2d(
+    dataset: Dataset, files: Mapping[str, list[Slice]], threads: int, outputs: Outputs
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Measure under both masks. Also keep the pictures for the report, and the files to use."""
+    wanted, ids = (
+        wanted_annotations(dataset),
+        dataset.annotations.groupby("series_uid")["annotation_id"].agg(list),
+    )
+    near = {
+        uid: _near(files[uid], [c for key in ids[uid] for c in dataset.contours[key]])
+        for uid in files
+    }
+    tasks = [partial(measure_scan, [wanted[key] for key in ids[uid]], near[uid]) for uid in files]
+    measure(np.zeros((1, 1)), np.ones((1, 1)))  # loads the compiled code once, for all workers
+    outcomes = [each for scan in in_processes(tasks, threads, "measuring") for each in scan]
+    measured = [each for each in outcomes if isinstance(each, Measured)]
+
+    sources = {each.source for each in measured}
+    on_volumes = {source.series_uid for source in sources if source.kind != DICOM}
+    dicom = (e for uid in near if uid not in on_volumes for e in near[uid] if e.kind == DICOM)
+    # The copies that were measured come first.
+    write_slices(list(dict.fromkeys([*sorted(sources), *dicom])), outputs["used_slices.json"])
+    write_pictures(
+        {m.annotation_id: m.picture for m in measured if m.picture is not None},
+        outputs["pictures.npz"],
+    )
+
+    facts = [
+        (
+            mask,
+            m.annotation_id,
+            m.source.slice_uid,
+            m.source.kind,
+            m.matched_by,
+            m.pixel_checksum,
+            m.is_altered,
+        )
+        for m in measured
+        for mask in MASKS
+    ]
+    names = ["measured_on", "id", "slice_uid", "kind", "matched_by", "pixel_checksum", "altered"]
+    left_out = [each for each in outcomes if isinstance(each, Exclusion)]
+    left_out += _spare_files(list(files.values()), sources)
+    rows = pd.DataFrame(facts, columns=names).join(
+        _numbers([getattr(m, k) for m in measured for k in MASKS])
+    )
+    return rows, pd.DataFrame(left_out, columns=Exclusion._fields)
+
+
+def measure_3d(
+    dataset: StoredDataset, files: Mapping[str, list[Slice]], threads: int, _: Outputs
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Measure in 3D the outlines whose largest slice passed the check on its pixels."""
+    table, geometries = dataset.annotations, dataset.geometries()
+    is_sound = table["annotation_id"].isin(
+        read_csv(dataset.results / "data/slices.csv")["annotation_id"]
+    )
+    outlines: dict[str, dict[str, dict]] = defaultdict(lambda: defaultdict(dict))
+    for key in ("annotation_id", "nodule_id"):
+        drawn, rows = dataset.outlines(key), table[is_sound.groupby(table[key]).transform("all")]
+        for uid, item in rows[["series_uid", key]].to_numpy():
+            outlines[uid][key][item] = list(drawn[item].values())
+    tasks = [
+        partial(_measure_in_3d, dict(outlines[uid]), geometries[uid], series)
+        for uid, series in files.items()
+        if series and uid in outlines
+    ]
+    measure_solid(np.zeros((1, 1, 1)), np.ones((1, 1, 1)), (1, 1, 1))  # as above
+    outcomes = [each for scan in in_processes(tasks, threads, "measuring") for each in scan]
+    measured = [each for each in outcomes if isinstance(each[2], dict)]
+    rows = pd.DataFrame([each[:2] for each in measured], columns=["measured_on", "id"])
+    left_out = [each for each in outcomes if isinstance(each[2], str)]
+    return rows.join(_numbers([each[2] for each in measured])), pd.DataFrame(
+        left_out, columns=["measured_on", *Exclusion._fields]
+    )
+
+
+def _measure_in_3d(outlines: Mapping[str, Any], geometry: Geometry, series: list[Slice]) -> list:
+    reader = ScanReader()
+    return measure_regions(outlines, geometry, lambda uid, z: reader.read(series, uid, z).hu)
+
+
+def _numbers(rows: list[Any]) -> pd.DataFrame:
+    """Single precision hides the last bits, which differ between machines."""
+    return pd.DataFrame(
+        [list(row.values()) for row in rows],
+        columns=list(rows[0]) if rows else [],
+        dtype=np.float32,
+    )
+
+
+def _near(series: Sequence[Slice], contours: Sequence[Contour]) -> list[Slice]:
+    """Keep the files that a contour could have been drawn on."""
+    uids, positions = {c.slice_uid for c in contours}, np.unique([c.z for c in contours])
+    gaps = np.abs(np.subtract.outer([entry.z for entry in series], positions)).min(axis=1)
+    return [
+        entry
+        for entry, gap in zip(series, gaps, strict=True)
+        if entry.kind != DICOM or entry.slice_uid in uids or gap < POSITION_TOLERANCE
+    ]
+
+
+def _spare_files(scans: list[list[Slice]], sources: set[Slice]) -> Iterator[Exclusion]:
+    measured_on = {source.path for source in sources}
+    for series in scans:
+        seen = set()
+        for entry in sorted(series, key=lambda entry: entry.path not in measured_on):
+            if entry.kind != DICOM and entry.path not in measured_on:
+                yield Exclusion(entry.path, "volume on which no annotation was measured")
+            elif entry.kind == DICOM and entry.slice_uid in seen:
+                yield Exclusion(entry.path, "DICOM file with the same UID as another")
+            seen.add(entry.slice_uid)

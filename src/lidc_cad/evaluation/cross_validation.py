@@ -1,0 +1,171 @@
+"""Fitting every model on every fold, and predicting the cases that it did not see."""
+
+from collections.abc import Sequence
+from functools import partial
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from lidc_cad.core.predictions import Predictions
+from lidc_cad.evaluation import conformal
+from lidc_cad.evaluation.fitting import Fitted, cases_of, fit
+from lidc_cad.evaluation.metrics import scored
+from lidc_cad.evaluation.splits import VALIDATION
+from lidc_cad.evaluation.training_set import TrainingSet
+from lidc_cad.models.inner_folds import inner_folds
+from lidc_cad.models.tree import Tree
+from lidc_cad.runtime.processes import in_processes
+from lidc_cad.settings.experiment import Experiment
+from lidc_cad.settings.models import Model
+
+_CONFORMAL_FOLDS = 5
+
+
+class FoldModel(NamedTuple):
+    """What is kept of a model that was fitted without one fold."""
+
+    columns: list[int]  # the features that it used
+    tree: Tree | None
+
+
+class _Fold(NamedTuple):
+    rows: np.ndarray  # the cases predicted
+    shares: np.ndarray
+    is_seen: np.ndarray  # whether each was a training case
+    threshold: float  # of the conformal sets; NaN unless they were asked for
+    model: FoldModel | None
+
+
+def cross_validate(
+    data: TrainingSet,
+    experiment: Experiment,
+    splits: Sequence[np.ndarray],
+    seed: int,
+    threads: int = 1,
+    cv_only: bool = False,
+) -> tuple[Predictions, dict[str, dict[int, FoldModel]]]:
+    """Give every prediction with its scores, and the first repeat's models by name and fold.
+
+    `splits` has each nodule's fold in each repeat. In the result, `subset` is `cv` for out-of-fold
+    predictions. Unless `cv_only`, a model is also fitted on all folds: `validation` marks its
+    predictions of the held-out share, and `training` those of its own training data.
+    """
+    numbers = [*range(1, experiment.folds + 1), *[VALIDATION] * (not cv_only)]
+    runs = [(repeat, model) for repeat in range(1, len(splits) + 1) for model in experiment.models]
+    has_sets = "uncertainty" in experiment.reports and not cv_only
+    coverage = {experiment.lead_model.name: experiment.coverage} if has_sets else {}
+    tasks = [
+        partial(
+            _fold,
+            model,
+            data,
+            splits[repeat - 1],
+            fold,
+            seed + repeat,
+            coverage.get(model.name),
+            keep=repeat == 1 and not cv_only,
+        )
+        for repeat, model in runs
+        for fold in numbers
+    ]
+    fitted = iter(in_processes(tasks, threads, "fitting"))
+
+    blocks, kept = [], {}
+    for repeat, model in runs:
+        folds = list(islice(fitted, len(numbers)))
+        if repeat == 1:
+            kept[model.name] = {n: f.model for n, f in zip(numbers, folds, strict=True) if f.model}
+        blocks.append((model.name, _columns(model, data, folds, splits[repeat - 1], repeat)))
+        if experiment.sharpen and model == experiment.lead_model:
+            blocks.append(
+                (str(experiment.sharpened_name), _sharpened(blocks[-1][1], experiment.sharpen))
+            )
+    return _predictions(data, blocks), kept
+
+
+def _fold(
+    model: Model,
+    data: TrainingSet,
+    folds: np.ndarray,
+    fold: int,
+    seed: int,
+    coverage: float | None,
+    keep: bool,
+) -> _Fold:
+    cases, training = cases_of(model, data), (folds != VALIDATION) & (folds != fold)
+    fitted, threshold = fit(model, data, training, seed), np.nan
+    if coverage:
+        out_of_fold = _out_of_fold(fitted, model, data, training, seed)
+        alike = data.scored[training]  # other patients' readers may agree more, or less
+        truth = cases.shares[training][alike]
+        threshold = float(conformal.thresholds(truth, out_of_fold[alike], coverage))
+
+    wanted = [~training, training] if fold == VALIDATION else [folds == fold]
+    parts = [np.flatnonzero((nodules & data.scored)[cases.nodule]) for nodules in wanted]
+    rows, shares = np.concatenate(parts), [fitted.predict(cases.X[p]) for p in parts if len(p)]
+    kept = FoldModel(fitted.columns, fitted.tree() if model.is_tree else None) if keep else None
+    return _Fold(rows, np.vstack(shares), training[cases.nodule[rows]], threshold, kept)
+
+
+def _out_of_fold(
+    fitted: Fitted, model: Model, data: TrainingSet, training: np.ndarray, seed: int
+) -> np.ndarray:
+    """Predict the training nodules from each other, by patient. A stack has done so already."""
+    if hasattr(fitted.estimator, "out_of_fold_") and fitted.meanings is None:
+        return fitted.estimator.out_of_fold_
+    rows, shares = np.flatnonzero(training), np.zeros(data.nodules.shares.shape)
+    patients = data.nodules.ids["patient_id"].to_numpy()[rows]
+    for held_out in inner_folds(len(rows), patients, _CONFORMAL_FOLDS, seed % 2**32):
+        inner = training.copy()
+        inner[rows[held_out]] = False
+        shares[rows[held_out]] = fit(model, data, inner, seed).predict(
+            data.nodules.X[rows[held_out]]
+        )
+    return shares[rows]
+
+
+def _columns(
+    model: Model, data: TrainingSet, folds: list[_Fold], split: np.ndarray, repeat: int
+) -> dict[str, np.ndarray]:
+    """Join one repeat's folds. `case` counts the nodules first, and then the annotations."""
+    cases, rows = cases_of(model, data), np.concatenate([fold.rows for fold in folds])
+    return {
+        "case": rows if cases is data.nodules else rows + len(data.nodules.X),
+        "repeat": np.full(len(rows), repeat),
+        "fold": split[cases.nodule[rows]],
+        "is_seen": np.concatenate([fold.is_seen for fold in folds]),
+        "conformal_threshold": np.concatenate([np.full(len(f.rows), f.threshold) for f in folds]),
+        "shares": np.vstack([fold.shares for fold in folds]),
+    }
+
+
+def _sharpened(columns: dict[str, np.ndarray], power: float) -> dict[str, np.ndarray]:
+    raised = columns["shares"] ** power
+    shares = raised / raised.sum(axis=1, keepdims=True)
+    return columns | {"shares": shares, "conformal_threshold": np.full(len(shares), np.nan)}
+
+
+def _predictions(data: TrainingSet, blocks: list[tuple[str, dict[str, np.ndarray]]]) -> Predictions:
+    """Make the long table. Its text is held as categories, which saves time and memory."""
+    names, parts = zip(*blocks, strict=True)
+    columns = {key: np.concatenate([part[key] for part in parts]) for key in parts[0]}
+    case, is_seen, shares = (columns.pop(key) for key in ("case", "is_seen", "shares"))
+    ids = pd.concat(
+        {"nodule": data.nodules.ids, "annotation": data.annotations.ids}, names=["case"]
+    )
+    subset = np.where(is_seen, 1, 2 * (columns["fold"] == VALIDATION))
+    rows = (
+        ids.reset_index("case")
+        .astype("category")
+        .iloc[case]
+        .reset_index(drop=True)
+        .assign(
+            model=pd.Categorical(names).repeat([len(part["case"]) for part in parts]),
+            subset=pd.Categorical.from_codes(subset, ["cv", "training", "validation"]),
+            **columns,
+            **dict(zip(data.scale.columns, shares.T, strict=True)),
+        )
+    )
+    return scored(rows, np.vstack([data.nodules.shares, data.annotations.shares])[case], data.scale)

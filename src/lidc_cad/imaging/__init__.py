@@ -1,5 +1,0 @@
-"""Any scan, and the masks drawn on it. Start from `images.read_image` and `masks.read_masks`.
-
-Positions are millimetres in DICOM's patient axes: towards the left, the back and the head.
-Arrays are indexed by slice, row and column.
-"""

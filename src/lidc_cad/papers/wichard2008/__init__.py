@@ -1,0 +1,1 @@
+"""Wichard, Cammann, Stephan and Tolxdorff, 2008: the ensemble tournament."""

@@ -1,0 +1,88 @@
+"""Reading what the steps `labels` and `train` wrote for one experiment."""
+
+from collections.abc import Mapping
+from functools import cached_property
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from lidc_cad.core.predictions import Predictions
+from lidc_cad.evaluation.training_set import FeatureTables, TrainingSet, assemble
+from lidc_cad.io.atomic import read_json, write_json
+from lidc_cad.io.tables import read_columns, read_csv
+from lidc_cad.models.tree import Tree
+from lidc_cad.settings.experiment import Experiment
+
+MOST_FOLDS = 20  # whose trees are kept for the report
+
+
+class Fits(NamedTuple):
+    """What `train` keeps of its models, beside their predictions."""
+
+    folds: list[int]  # each training nodule's, in the first repeat
+    columns: dict[str, list[list[int]]]  # by model, the features that each of those folds used
+    trees: dict[str, dict[int, Tree]]  # by model and fold
+    leaf_example: list[list[float]]
+    learning_curve: list[dict[str, float]]
+
+
+def write_fits(fits: Fits, path: Path) -> None:
+    trees = {
+        name: {
+            fold: [array.tolist() for array in tree]
+            for fold, tree in each.items()
+            if fold <= MOST_FOLDS
+        }
+        for name, each in fits.trees.items()
+    }
+    write_json(fits._asdict() | {"trees": trees}, path, indent=None)
+
+
+class StoredExperiment:
+    """An experiment's files in a results folder. Each is read when it is first asked for."""
+
+    def __init__(self, results: Path, name: str, settings: Mapping[str, Any]) -> None:
+        self.name, self.settings = name, Experiment(**settings)
+        self.folder, self.work = results / name, results / ".work/experiments" / name
+
+    @cached_property
+    def cohort(self) -> pd.DataFrame:
+        return read_csv(self.folder / "cohort.csv")
+
+    @cached_property
+    def training_nodules(self) -> pd.DataFrame:
+        """The cohort, and any other patients' nodules that models also learn from."""
+        return read_csv(self.work / "training_nodules.csv")
+
+    @cached_property
+    def votes(self) -> pd.DataFrame:
+        return read_csv(self.work / "votes.csv")
+
+    @cached_property
+    def flow(self) -> pd.DataFrame:
+        return read_csv(self.work / "flow.csv")
+
+    @cached_property
+    def diagnosed(self) -> pd.DataFrame:
+        """The predictions of every nodule of the diagnosed patients."""
+        return read_csv(self.work / "diagnosed.csv")
+
+    @cached_property
+    def fits(self) -> Fits:
+        fits = Fits(**read_json(self.work / "fits.json"))
+        for name, trees in fits.trees.items():
+            fits.trees[name] = {int(fold): Tree(*map(np.array, t)) for fold, t in trees.items()}
+        return fits
+
+    @cached_property
+    def predictions(self) -> Predictions:
+        return Predictions(read_columns(self.work / "predictions.npz"), self.settings.scale)
+
+    def switched_totals(self, setting: str) -> pd.DataFrame:
+        """Give the patient totals of the audit's run with this setting switched."""
+        return read_csv(self.work / f"totals_other_{setting}.csv")
+
+    def training_set(self, tables: FeatureTables) -> TrainingSet:
+        return assemble(self.training_nodules, self.votes, tables, self.settings.scale)

@@ -1,0 +1,1 @@
+"""How the code runs: compiling, worker processes, messages, and steps as jobs."""

@@ -1,9 +1,0 @@
-"""Where the workflow and the default config are."""
-
-from pathlib import Path
-
-_PACKAGE = Path(__file__).parents[1]
-# A wheel carries both inside the package. In a checkout they are beside src/.
-ROOT = _PACKAGE if (_PACKAGE / "workflow").is_dir() else _PACKAGE.parents[1]
-SNAKEFILE = ROOT / ("workflow/Snakefile" if ROOT == _PACKAGE else "Snakefile")
-CONFIG = Path("config/config.yaml")

@@ -1,0 +1,45 @@
+"""Set this run beside the paper."""
+
+from pathlib import Path
+from typing import Any
+
+from lidc_cad.core.names import Outputs
+from lidc_cad.datasets.stored import StoredDataset
+from lidc_cad.evaluation.intervals import score_table
+from lidc_cad.nodules.cohort import NO_PIXELS
+from lidc_cad.papers.zinovev2012 import audit, audit_tables
+from lidc_cad.reporting.exhibits import Exhibits
+from lidc_cad.results.experiment import StoredExperiment
+
+
+def run(results: Path, name: str, settings: dict[str, Any], seed: int, outputs: Outputs) -> str:
+    stored, exhibits = StoredExperiment(results, name, settings), Exhibits(outputs)
+    experiment, totals = stored.settings, stored.predictions.patient_totals()
+    by_split, by_mask = (
+        {
+            getattr(experiment, key): totals,
+            getattr(experiment.switched(key), key): stored.switched_totals(key),
+        }
+        for key in ("split", "mask")
+    )
+    diagnosed = StoredDataset(results).diagnoses.merge(
+        stored.diagnosed, on=["nodule_id", "patient_id"]
+    )
+    scores, steps = score_table(totals, seed), stored.flow.set_index("step")
+    counts = {**steps.iloc[-1], "diagnosed nodules": len(diagnosed)}
+    tables = {
+        "paper": audit_tables.paper_table(scores),
+        **audit_tables.comparisons(totals, by_split, by_mask, seed),
+        "training": audit_tables.training_table(scores),
+        "ties": audit_tables.ties_table(scores),
+        "counts": audit_tables.counts_table(counts, diagnosed),
+    }
+    for stem, table in tables.items():
+        exhibits.table(stem, table)
+    exhibits.figure("paper", audit.figure, scores)
+    without_pixels = -int(steps["nodules"].diff()[NO_PIXELS])
+    markdown, opening = audit.page(tables, experiment, without_pixels, "audit/paper.png")
+    exhibits.text("audit", markdown, **opening)
+    exhibits.close()
+    is_within = tables["paper"].data["verdict"].str.startswith("within")
+    return f"our intervals hold {is_within.sum()} of the paper's {len(is_within)} scores"

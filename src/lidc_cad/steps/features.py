@@ -1,0 +1,115 @@
+"""Write the tables of features: from the shards that were measured, or from the bundle."""
+
+from pathlib import Path
+
+import pandas as pd
+
+from lidc_cad.core.dataset import Dataset
+from lidc_cad.core.names import Outputs, features_file
+from lidc_cad.core.records import Exclusion
+from lidc_cad.datasets.lidc import MISSING, bundle
+from lidc_cad.datasets.stored import StoredDataset
+from lidc_cad.errors import InputError
+from lidc_cad.features import ALL_FAMILIES, MASKS, id_column
+from lidc_cad.io.atomic import read_json, write_json
+from lidc_cad.io.folders import combined_checksum
+from lidc_cad.io.ledger import Ledger
+from lidc_cad.io.tables import read_columns, read_csv, write_csv
+from lidc_cad.runtime.installed import versions
+from lidc_cad.runtime.messages import counted, log
+
+_MOST_WARNINGS = 10
+
+
+def run(
+    results: Path,
+    region: str | None,
+    sources: dict[str, str],
+    shards: list[Path],
+    left_out: list[Path],
+    outputs: Outputs,
+) -> str:
+    """With a `region`, write its 3D features. Without, write the 63 and the records of data/."""
+    dataset, kinds = StoredDataset(results), [region] if region else MASKS
+    measured = pd.concat(map(read_columns, shards)) if shards else None
+    excluded = pd.concat(
+        [pd.DataFrame(columns=Exclusion._fields), *map(read_columns, left_out)]
+    ).astype(str)
+    if region:
+        excluded = excluded[excluded.get("measured_on", excluded["item"]) == region].sort_values(
+            "item"
+        )
+        write_csv(excluded[list(Exclusion._fields)], outputs[f"{region}.exclusions.csv"])
+    else:
+        _record(dataset, sources, measured, excluded.sort_values(["reason", "item"]), outputs)
+
+    keys = bundle.keys(dataset, kinds[0]) if measured is None else {}
+    for kind in kinds:
+        table = bundle.features(keys, kind) if measured is None else _rows(dataset, measured, kind)
+        names = [name for name in table if name.partition("_")[0] in ALL_FAMILIES]
+        write_csv(table[[id_column(kind), *names]], outputs[Path(features_file(kind)).name])
+
+    whole = dataset.annotations[id_column(kind)].nunique()
+    unit = id_column(kind).removesuffix("_id")
+    if measured is None:
+        return f"{len(names)} features of {counted(whole, unit)}, from the bundle"
+    return f"{len(names)} features; the images cover {len(table):,} of {counted(whole, unit)}"
+
+
+def _rows(dataset: Dataset, measured: pd.DataFrame, kind: str) -> pd.DataFrame:
+    """Give those of one mask convention or region, in the order of the annotations."""
+    own = measured[measured["measured_on"] == kind].astype({"id": str}).drop(columns="measured_on")
+    in_order = dataset.annotations[[id_column(kind)]].drop_duplicates()
+    return in_order.merge(own.rename(columns={"id": id_column(kind)}))
+
+
+def _record(
+    dataset: StoredDataset,
+    sources: dict[str, str],
+    measured: pd.DataFrame | None,
+    excluded: pd.DataFrame,
+    outputs: Outputs,
+) -> None:
+    """Write all that data/ leaves out, which slices were measured, and the inputs' checksums."""
+    results = dataset.results
+    checksums = read_json(results / ".work/ingest.checksums.json")
+    if measured is None:
+        Ledger(results).remove([results / "data/slices.csv"])  # a run on images may have left it
+        checksums["images"] = bundle.checksum()
+    else:
+        _warn_of_losses(
+            excluded[excluded["item"].isin(dataset.annotations["annotation_id"])], sources["images"]
+        )
+        if measured.empty:
+            raise InputError(
+                f"{sources['images']} holds no readable CT slice or volume that any annotation was "
+                "drawn on. Check the `images` setting."
+            )
+        slices = _rows(dataset, measured, MASKS[0]).loc[:, :"altered"].astype({"altered": bool})
+        checksums["images"] = combined_checksum(slices["pixel_checksum"])
+        if len(altered := slices["pixel_checksum"][slices["altered"]]):
+            checksums["altered_pixels"] = combined_checksum(altered)
+            log.warning(
+                "WARNING: annotations whose pixels are not LIDC's: %d; see data/slices.csv",
+                len(altered),
+            )
+        write_csv(slices, outputs["slices.csv"])
+
+    write_csv(
+        pd.concat([read_csv(results / ".work/ingest.exclusions.csv"), excluded]),
+        outputs["exclusions.csv"],
+    )
+    write_json(
+        {"settings": sources, "sha256": checksums, "versions": versions()},
+        outputs["provenance.json"],
+    )
+
+
+def _warn_of_losses(lost: pd.DataFrame, images: str) -> None:
+    reasons = lost["reason"].value_counts()
+    if images == "idc":  # the slices that no experiment needs are absent by design
+        reasons = reasons.drop(MISSING, errors="ignore")
+    for reason, count in reasons.head(_MOST_WARNINGS).items():
+        log.warning("WARNING: annotations left out: %d. Reason: %s", count, reason)
+    if len(reasons):
+        log.warning("WARNING: data/exclusions.csv lists all %d of them", reasons.sum())

@@ -1,0 +1,27 @@
+"""Mark an experiment as finished, with its settings, versions and checksums."""
+
+from pathlib import Path
+from typing import Any
+
+from lidc_cad.core.names import Outputs
+from lidc_cad.io.atomic import read_json, write_json
+from lidc_cad.io.folders import file_checksum
+from lidc_cad.io.ledger import Ledger
+from lidc_cad.runtime.installed import versions
+
+
+def run(
+    results: Path,
+    settings: dict[str, Any],
+    seed: int,
+    own_files: dict[str, str],
+    obsolete: list[str],
+    outputs: Outputs,
+) -> str:
+    """`obsolete` names the outputs that earlier settings may have written and these do not."""
+    Ledger(results).remove(map(Path, obsolete))
+    record = read_json(results / "data/provenance.json")
+    record["settings"] |= {"seed": seed, "experiment": settings}
+    record["sha256"] |= {key: file_checksum(Path(path)) for key, path in own_files.items()}
+    write_json(record | {"versions": versions()}, outputs["provenance.json"])
+    return f"finished in {outputs['provenance.json'].parent}"

@@ -1,0 +1,123 @@
+"""Fit every model of an experiment: on each fold, without the diagnosed patients, and on all."""
+
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from lidc_cad.core.names import Outputs
+from lidc_cad.core.predictions import Predictions
+from lidc_cad.datasets.stored import StoredDataset
+from lidc_cad.evaluation.cross_validation import cross_validate
+from lidc_cad.evaluation.leaks import check_own_features
+from lidc_cad.evaluation.learning_curve import learning_curve
+from lidc_cad.evaluation.splits import VALIDATION
+from lidc_cad.evaluation.training_set import TrainingSet, feature_tables
+from lidc_cad.io.tables import write_columns, write_csv
+from lidc_cad.papers.zinovev2012 import protocol
+from lidc_cad.papers.zinovev2012.diagnosis import predict_diagnosed
+from lidc_cad.papers.zinovev2012.leaf_example import leaf_predictions
+from lidc_cad.prediction.model_file import save_model
+from lidc_cad.prediction.saved import final_model
+from lidc_cad.results.experiment import Fits, StoredExperiment, write_fits
+from lidc_cad.runtime.messages import counted
+from lidc_cad.runtime.processes import in_processes
+from lidc_cad.settings.models import Model
+
+
+def run(
+    results: Path,
+    name: str,
+    settings: dict[str, Any],
+    is_audited: bool,
+    seed: int,
+    threads: int,
+    outputs: Outputs,
+) -> str:
+    dataset, stored = StoredDataset(results), StoredExperiment(results, name, settings)
+    experiment = stored.settings
+    tables = feature_tables(dataset, experiment, experiment.mask)
+    data = stored.training_set(tables)
+    check_own_features(data, experiment)
+    splits = protocol.splits(data, experiment, seed)
+    leaf_example = leaf_predictions()  # first, as it loads the compiled code for all workers
+
+    predictions, first_repeat = cross_validate(data, experiment, splits, seed, threads)
+    curve = pd.DataFrame()
+    if "learning_curve" in experiment.reports and (active := experiment.first("active")):
+        curve = learning_curve(data, active, splits[0], seed, threads)
+    fits = Fits(
+        splits[0].tolist(),
+        {
+            name: [m.columns for fold, m in each.items() if fold != VALIDATION]
+            for name, each in first_repeat.items()
+        },
+        {
+            name: {fold: m.tree for fold, m in each.items() if m.tree}
+            for name, each in first_repeat.items()
+        },
+        leaf_example,
+        curve.to_dict("records"),
+    )
+
+    diagnosed = pd.DataFrame(columns=["nodule_id"])
+    if "diagnosis" in experiment.extras:
+        diagnosed = predict_diagnosed(dataset, tables, data, experiment.lead_model, seed, threads)
+    write_csv(diagnosed, outputs["diagnosed.csv"])
+
+    for setting in protocol.AUDITED_SETTINGS:
+        totals = pd.DataFrame(columns=["model"])
+        if is_audited:
+            other = experiment.switched(setting)
+            alike = (
+                data
+                if other.mask == experiment.mask
+                else stored.training_set(feature_tables(dataset, other, other.mask))
+            )
+            again, _ = cross_validate(
+                alike, other, protocol.splits(alike, other, seed), seed, threads, cv_only=True
+            )
+            totals = again.patient_totals()
+        write_csv(totals, outputs[f"totals_other_{setting}.csv"])
+
+    models, nodules = experiment.models[1:], stored.training_nodules
+    tasks = [
+        partial(_write_predictions, predictions, "uncertainty" in experiment.reports, outputs),
+        partial(write_fits, fits, outputs["fits.json"]),
+        *(
+            partial(
+                _save, model, data, predictions, nodules, experiment.mask, seed, outputs["models"]
+            )
+            for model in models
+        ),
+    ]
+    in_processes(tasks, threads, "saving")
+    return (
+        f"{counted(len(models), 'model')} on {counted(experiment.repeats, 'repeat')} of "
+        f"{experiment.folds} folds{', and twice more for the audit' * is_audited}"
+    )
+
+
+def _write_predictions(predictions: Predictions, has_sets: bool, outputs: Outputs) -> None:
+    write_columns(predictions.table, outputs["predictions.npz"])
+    held_out = predictions.held_out
+    columns = ["nodule_id", "model", "subset", "fold", *predictions.scale.columns]
+    write_csv(held_out.where(repeat=1, case="nodule").table[columns], outputs["predictions.csv"])
+    columns = ["repeat", "case", "annotation_id", *columns, *["conformal_threshold"] * has_sets]
+    write_csv(held_out.table[columns], outputs["predictions_all_repeats.csv.gz"])
+
+
+def _save(
+    model: Model,
+    data: TrainingSet,
+    predictions: Predictions,
+    nodules: pd.DataFrame,
+    mask: str,
+    seed: int,
+    folder: Path,
+) -> None:
+    out_of_fold = predictions.where(model=model.name, repeat=1, subset="cv")
+    save_model(
+        final_model(model, data, out_of_fold, nodules, mask, seed), folder / f"{model.name}.npz"
+    )

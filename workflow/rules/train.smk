@@ -1,0 +1,57 @@
+LABELS = [
+    f"{EXPERIMENT}/cohort.csv",
+    *(f"{EXPERIMENT_WORK}/{name}.csv" for name in ("training_nodules", "votes", "flow")),
+]
+TRAINED = [
+    f"{EXPERIMENT_WORK}/{name}"
+    for name in ("predictions.npz", "fits.json", "diagnosed.csv", "totals_other_split.csv", "totals_other_mask.csv")
+]
+
+
+rule labels:
+    """Choose an experiment's nodules, and label each with its readers' distribution of ratings."""
+    input:
+        DATASET,
+        features=lambda job: [FEATURES[MASKS[0]], *features_3d_of(job)],
+    output:
+        LABELS,
+        f"{EXPERIMENT}/exclusions.csv",
+    params:
+        step=step("labels"),
+        settings=lambda job: experiment(job).model_dump(include=COHORT_KEYS),
+        contents=lambda job: patient_lists(job.name),
+    threads: 1
+    priority: 2
+    log:
+        f"{LOGS}/{{name}}/labels.log",
+    conda:
+        ENVIRONMENT
+    script:
+        STEP
+
+
+rule train:
+    """Split, fit and predict, for every repeat. No other rule fits a model of an experiment."""
+    input:
+        DATASET,
+        LABELS,
+        features_of,
+    output:
+        TRAINED,
+        f"{EXPERIMENT}/predictions.csv",
+        f"{EXPERIMENT}/predictions_all_repeats.csv.gz",
+        directory(f"{EXPERIMENT}/models"),
+    params:
+        step=step("train"),
+        settings=training_settings,
+        is_audited=lambda job: "audit" in extras(job.name),
+        seed=SETTINGS.seed,
+        contents=lambda job: own_contents(job.name, "feature_table"),
+    threads: ALL_CORES
+    priority: 1
+    log:
+        f"{LOGS}/{{name}}/train.log",
+    conda:
+        ENVIRONMENT
+    script:
+        STEP
