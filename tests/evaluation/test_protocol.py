@@ -7,6 +7,7 @@ from lidc_cad.evaluation.fitting import fit
 from lidc_cad.evaluation.intervals import Bootstrap
 from lidc_cad.evaluation.splits import VALIDATION, is_locked, patient_folds
 from lidc_cad.evaluation.training_set import feature_matrix
+from lidc_cad.models import engine
 from lidc_cad.papers.zinovev2012.diagnosis import predict_diagnosed
 from lidc_cad.papers.zinovev2012.protocol import stratified_folds
 from lidc_cad.settings.experiment import Experiment
@@ -102,7 +103,7 @@ def test_scaling_sees_training_data_only_and_rules_are_in_real_units(training_se
     fitted = fit(Experiment().lead_model, training_set, training, 0)
     np.testing.assert_array_equal(fitted.high, training_set.nodules.X[training].max(axis=0))
     tree, X = fitted.tree(), training_set.nodules.X[training]
-    np.testing.assert_allclose(tree.shares[tree.leaves(X)], fitted.predict(X))
+    np.testing.assert_allclose(engine.predict(tree, X), fitted.predict(X))
 
 
 def test_a_diagnosed_patients_labels_do_not_reach_their_prediction(study_and_tables):

@@ -50,7 +50,7 @@ rule features:
         region="",
         sources=text(SETTINGS.model_dump(include={"annotations", "images", "diagnosis"})),
         contents=contents("images"),
-    threads: 1
+    threads: len(MASKS)
     log:
         f"{LOGS}/features.log",
     conda:

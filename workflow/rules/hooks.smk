@@ -1,6 +1,7 @@
 """What happens as a run starts and ends: guarding the user's files, and the console."""
 
 import logging
+import threading
 import time
 
 from filelock import FileLock, Timeout
@@ -8,6 +9,7 @@ from filelock import FileLock, Timeout
 from lidc_cad.io.atomic import remove_partial_files
 from lidc_cad.io.ledger import Ledger
 from lidc_cad.results.earlier_outputs import take_up_run
+from lidc_cad.runtime.job_server import start_server
 from lidc_cad.settings.experiment import Experiment
 
 STARTED = time.time()
@@ -21,12 +23,11 @@ class QuietConsole:
     """Keeps Snakemake's account of its jobs off the console. It is still in .snakemake/log."""
 
     PREAMBLE = ("Workflow has started", "Building DAG", "Using shell", "Provided ", "Rules claiming")
-    PREAMBLE += ("Conda environments", "Job stats", "Config file", "Assuming unrestricted")
+    PREAMBLE += ("Conda environments", "Job stats", "Assuming unrestricted")
 
     def __init__(self):
         self.is_running, self.errors = False, []
         shown = workflow.output_settings
-        # On a cluster the steps cannot reach the console, so Snakemake's account is all there is.
         self.is_on = not (shown.verbose or shown.dryrun) and workflow.is_main_process
         for handler in logger.handlers:
             if handler.name == "DefaultStreamHandler":
@@ -39,6 +40,7 @@ class QuietConsole:
             return not str(record.msg).startswith(self.PREAMBLE)
         if record.levelno >= logging.ERROR:
             self.errors.append(record)
+        # On a cluster the steps cannot reach the console, so Snakemake's account is all there is.
         return not workflow.local_exec and record.levelno < logging.ERROR
 
 
@@ -93,6 +95,9 @@ def begin():
     except (InputError, OSError) as error:
         sys.exit(f"lidc-cad: ERROR: {error}")
     CONSOLE.is_running = True
+    steps = [job.params.step["name"] for job in workflow.dag.needrun_jobs() if job.rule.script]
+    if workflow.local_exec and len(steps) > 2 and not workflow.deployment_settings.deployment_method:
+        start_server(sorted(set(steps)))
     images = f"measured on {SETTINGS.images}" if HAS_IMAGES else "bundled (no images are read)"
     say(f"Annotations: {SETTINGS.annotations}. Features: {images}. Diagnosis: {SETTINGS.diagnosis}.")
     if "paper" in SETTINGS.selected and "audit" not in extras("paper"):
@@ -111,6 +116,9 @@ def logged(level):
 
 
 def end_with_scores():
+    # Snakemake would otherwise wait a second more, for its limit on the rate of jobs.
+    for timer in (each for each in threading.enumerate() if isinstance(each, threading.Timer)):
+        timer.cancel()
     for warning in [] if workflow.local_exec else logged("WARNING"):
         say(warning)
     headline = Path(WORK, "headline.txt")

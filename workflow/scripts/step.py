@@ -4,7 +4,7 @@ from pathlib import Path
 
 from lidc_cad.core.names import by_name
 from lidc_cad.io.ledger import Ledger
-from lidc_cad.runtime.jobs import run_step
+from lidc_cad.runtime.job_server import run_job
 
 if __name__ == "__main__":
     job = snakemake  # noqa: F821  (Snakemake defines it)
@@ -24,4 +24,4 @@ if __name__ == "__main__":
     if name := job.wildcards.get("name"):  # it is unfinished from when any of its steps starts
         Ledger(results).remove([results / name / "provenance.json"])
     subject = " ".join(value for value in job.wildcards if value != "1-of-1")
-    run_step(step, offered, Path(job.log[0]), subject)
+    run_job(step, offered, Path(job.log[0]), subject)

@@ -88,7 +88,8 @@ def prepare(
             rows, labels = rows[case], rating
         else:
             labels = labels.argmax(axis=1)
-    values = cases.X.T[columns].take(rows, axis=1)  # a feature a row, as the trees read them
+    values = cases.X.T.take(rows, axis=1)  # a feature a row, as the trees read them
+    values = values[columns] if len(columns) < len(values) else values
     result = Fitted(
         estimator, columns, values.min(axis=1), values.max(axis=1), cases.shares.shape[1], meanings
     )

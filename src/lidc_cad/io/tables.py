@@ -2,7 +2,8 @@
 
 import gzip
 import lzma
-from collections.abc import Callable, Iterable
+import re
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -23,11 +24,14 @@ _COMPRESSORS: dict[str, Callable[[bytes], bytes]] = {
     ".gz": partial(gzip.compress, compresslevel=1, mtime=0),
     ".xz": lzma.compress,
 }
+_LONG = 20_000  # rows
 _FORMULA_START = r"'*[=+\-@\t\r]"
 
 
 def write_csv(frame: pd.DataFrame, path: Path, float_format: str | None = None) -> None:
     guarded = _replace_in_text(frame, f"^({_FORMULA_START})", r"'\1")
+    if not float_format:
+        guarded = guarded.assign(**dict(_spelt_once(guarded)))
     text = guarded.to_csv(index=False, lineterminator="\n", float_format=float_format)
     content = text.encode(errors="surrogateescape")  # a path in another encoding must still open
     write_bytes(_COMPRESSORS.get(path.suffix, bytes)(content), path)
@@ -75,10 +79,16 @@ def read_columns(path: Path) -> pd.DataFrame:
     return pd.DataFrame(columns, copy=False)
 
 
+def _spelt_once(frame: pd.DataFrame) -> Iterator[tuple[str, pd.Categorical]]:
+    """Yield long columns of numbers as text, as pandas would spell each recurring value anew."""
+    for name in frame.select_dtypes("float") if len(frame) > _LONG else ():
+        codes, values = pd.factorize(frame[name].to_numpy())
+        yield name, pd.Categorical.from_codes(codes, pd.Index(values.astype(str), object))
+
+
 def _replace_in_text(frame: pd.DataFrame, pattern: str, replacement: str) -> pd.DataFrame:
-    changed = {}
+    changed, is_found = {}, re.compile(pattern).match
     for name in frame.columns.intersection(_TEXT):
-        values = pd.Series(frame[name].unique(), dtype=str)
-        if values.str.match(pattern).any():
+        if any(is_found(each) for each in frame[name].unique() if isinstance(each, str)):
             changed[name] = frame[name].str.replace(pattern, replacement, regex=True)
     return frame.assign(**changed)

@@ -3,6 +3,7 @@
 Each is imported when first asked for, so that a tree does not wait for the SVMs.
 """
 
+from functools import cache
 from importlib import import_module
 from typing import Any
 
@@ -17,6 +18,7 @@ _MODULES = {name: module for module, name in (place.split(".") for place in _PLA
 __all__ = sorted(_MODULES)
 
 
+@cache
 def estimator_of(model_type: str) -> Any:
     """Give the class behind a type of model in the config, such as "bdt"."""
     return __getattr__(MODEL_TYPES[model_type].estimator.partition(".")[2])

@@ -1,5 +1,6 @@
 """What the estimators share: reading labels or distributions, and predicting from shares."""
 
+from functools import cache
 from typing import Any, ClassVar
 
 import numpy as np
@@ -9,6 +10,7 @@ from sklearn.utils import Tags
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_array, check_is_fitted, has_fit_parameter, validate_data
 
+from lidc_cad.models import engine
 from lidc_cad.models.tree import Tree
 from lidc_cad.nodules.labels import modal_rating
 
@@ -33,28 +35,39 @@ class DistributionClassifier(ClassifierMixin, BaseEstimator):
         return super().score(X, y, sample_weight)
 
     def _read_training_data(
-        self, X: ArrayLike, y: Any, allow_distributions: bool = True
+        self, X: Any, y: Any, allow_distributions: bool = True
     ) -> tuple[np.ndarray, np.ndarray]:
         """Validate, set `classes_`, and return the values and an (n, classes) array of shares."""
-        if allow_distributions and _holds_distributions(y):
+        is_spread = allow_distributions and _holds_distributions(y)
+        if (
+            _is_clean(X, 2, "f")
+            and _is_clean(y, 1 + is_spread, "f" if is_spread else "i")
+            and len(X) == len(y)
+        ):
+            values = validate_data(self, X, skip_check_array=True)
+        elif is_spread:
             values, y = validate_data(self, X, y, dtype=np.float64, multi_output=True)
-            shares = check_array(y, dtype=np.float64, input_name="y")
-            totals = shares.sum(axis=1, keepdims=True)
+            y = check_array(y, dtype=np.float64, input_name="y")
+        else:
+            values, y = validate_data(self, X, y, dtype=np.float64, ensure_all_finite=self._finite)
+            check_classification_targets(y)
+
+        if is_spread:
+            totals = y.sum(axis=1, keepdims=True)
             # Wide enough for shares rounded to two decimals, such as (0.33, 0.33, 0.33).
-            if shares.min() < 0 or np.abs(totals - 1).max() > 0.021:
+            if y.min() < 0 or np.abs(totals - 1).max() > 0.021:
                 raise ValueError(
                     "Each row of y must be a distribution: not negative, summing to 1."
                 )
-            self.classes_ = np.arange(shares.shape[1])
-            return values, shares / totals
-        values, y = validate_data(self, X, y, dtype=np.float64, ensure_all_finite=self._finite)
-        check_classification_targets(y)
+            self.classes_ = np.arange(y.shape[1])
+            return values, y / totals
         self.classes_, positions = np.unique(y, return_inverse=True)
         return values, (positions[:, None] == np.arange(len(self.classes_))).astype(float)
 
     def _read_rows(self, X: ArrayLike) -> np.ndarray:
         check_is_fitted(self)
-        return validate_data(self, X, dtype=np.float64, reset=False, ensure_all_finite=self._finite)
+        options = {"dtype": np.float64, "ensure_all_finite": self._finite}
+        return validate_data(self, X, reset=False, skip_check_array=_is_clean(X, 2, "f"), **options)
 
 
 class BinaryClassifier(DistributionClassifier):
@@ -84,7 +97,7 @@ class TreeClassifier(DistributionClassifier):
     def predict_proba(self, X: ArrayLike) -> np.ndarray:
         """Give the (n, classes) distributions of the leaves that the rows reach."""
         rows = self._read_rows(X)
-        return self.tree_.shares[self.tree_.leaves(rows)]
+        return engine.predict(self.tree_, rows)
 
     @property
     def feature_importances_(self) -> np.ndarray:
@@ -107,9 +120,20 @@ def fitted(
     """Fit an estimator, with the seed and the groups if it has a use for them."""
     if hasattr(estimator, "random_state"):
         estimator.random_state = seed
-    return estimator.fit(
-        X, y, **({"groups": groups} if has_fit_parameter(estimator, "groups") else {})
+    return estimator.fit(X, y, **({"groups": groups} if _takes_groups(type(estimator)) else {}))
+
+
+@cache
+def _takes_groups(kind: type) -> bool:
+    return has_fit_parameter(kind, "groups")
+
+
+def _is_clean(values: Any, dimensions: int, kind: str) -> bool:
+    """Whether scikit-learn's checks would pass an array as it is. They cost a fifth of a tree."""
+    is_plain = (
+        type(values) is np.ndarray and values.dtype == f"{kind}8" and values.ndim == dimensions
     )
+    return bool(is_plain and values.size and np.isfinite(values).all())
 
 
 def _holds_distributions(y: Any) -> bool:

@@ -1,4 +1,4 @@
-"""The compiled engine that grows every tree.
+"""The compiled engine that grows every tree, and predicts with it.
 
 For a single tree, cases are sorted once by each feature and stay sorted as nodes split, so a node
 costs one pass over its cases. That pass advances all features side by side, which leaves the
@@ -60,6 +60,34 @@ def grow_forest(
     """Grow a tree for each seed. A node takes the best of `tries` features, each cut at random."""
     columns, labels, order = _columns(X), _labels(shares), np.arange(len(X))[None]
     return [_grown(columns, order, labels, _Limits(GAIN, 2, min_leaf, tries, s)) for s in seeds]
+
+
+def predict(tree: Tree, X: np.ndarray, roots: Iterable[int] = (0,)) -> np.ndarray:
+    """Give the distribution of the leaf that each row reaches; from several roots, their mean."""
+    rows, starts = np.require(X, np.float64, ["C", "W"]), np.array(roots, np.int64)
+    return _leaf_shares(*tree, rows, starts) / len(starts)
+
+
+@compiled(boundscheck=True)  # the tree may come from a damaged file
+def _leaf_shares(
+    feature: np.ndarray,
+    threshold: np.ndarray,
+    left: np.ndarray,
+    right: np.ndarray,
+    cases: np.ndarray,
+    counts: np.ndarray,
+    X: np.ndarray,
+    roots: np.ndarray,
+) -> np.ndarray:
+    sums = np.zeros((len(X), counts.shape[1]))
+    for root in roots:
+        for row in range(len(X)):
+            node = root
+            while feature[node] != LEAF:
+                node = left[node] if X[row, feature[node]] <= threshold[node] else right[node]
+            for k in range(counts.shape[1]):
+                sums[row, k] += counts[node, k] / cases[node]
+    return sums
 
 
 def _columns(X: np.ndarray) -> np.ndarray:

@@ -12,8 +12,6 @@ from lidc_cad.models import engine
 from lidc_cad.models.base import DistributionClassifier
 from lidc_cad.models.tree import Tree
 
-_ROWS_AT_ONCE = 2000  # bounds the memory of a prediction
-
 
 class BeliefForestClassifier(DistributionClassifier):
     """Extremely randomised belief trees (after Geurts, Ernst and Wehenkel), averaged.
@@ -56,9 +54,8 @@ class BeliefForestClassifier(DistributionClassifier):
         return self
 
     def predict_proba(self, X: ArrayLike) -> np.ndarray:
-        rows, shares = self._read_rows(X), self.trees_.shares
-        parts = np.split(rows, range(_ROWS_AT_ONCE, len(rows), _ROWS_AT_ONCE))
-        return np.vstack([shares[self.trees_.leaves(p, self.roots_)].mean(axis=0) for p in parts])
+        rows = self._read_rows(X)
+        return engine.predict(self.trees_, rows, self.roots_)
 
     @property
     def feature_importances_(self) -> np.ndarray:

@@ -38,16 +38,6 @@ class Tree(NamedTuple):
         shift = np.where(forest.feature == LEAF, 0, roots.repeat(sizes))
         return forest._replace(left=forest.left + shift, right=forest.right + shift), roots
 
-    def leaves(self, X: np.ndarray, roots: np.ndarray | int = 0) -> np.ndarray:
-        """Give the leaf that each row reaches; from several roots, as a (roots, rows) array."""
-        nodes = np.repeat(roots, len(X))
-        walks = np.arange(len(nodes))
-        while len(walks := walks[self.feature[nodes[walks]] != LEAF]):
-            at = nodes[walks]
-            goes_left = X[walks % len(X), self.feature[at]] <= self.threshold[at]
-            nodes[walks] = np.where(goes_left, self.left[at], self.right[at])
-        return nodes.reshape(*np.shape(roots), len(X))
-
     def path(self, row: np.ndarray) -> list[int]:
         """Give the nodes that one row passes, from the root to its leaf."""
         nodes = [0]

@@ -42,19 +42,18 @@ class Exhibits:
     def figure(self, name: str, draw: Callable[..., Figure], *arguments: Any) -> None:
         self._figures[name] = partial(draw, *arguments)
 
-    def close(self, threads: int = 1) -> list[Part]:
-        """Draw the figures. Give all parts, and store them if the outputs have a file for that."""
-        tasks = [
+    def close(self, threads: int = 1, *also: Callable[[], None]) -> None:
+        """Draw the figures, beside any other work. If the outputs have a page, store the parts."""
+        tasks: list[Callable[[], Any]] = [
             partial(_drawn, draw, *(self.outputs[name + ending] for ending in FIGURE))
             for name, draw in self._figures.items()
         ]
-        parts = self._parts + in_processes(tasks, threads, "drawing")
+        parts = self._parts + list(filter(None, in_processes([*tasks, *also], threads, "drawing")))
         for file in (path for path in self.outputs.values() if path.parent.name == PAGE):
             placed = [
                 p | {"path": p["path"].relative_to(file.parents[1]).as_posix()} for p in parts
             ]
             write_json(placed, file, indent=None)
-        return parts
 
     def __str__(self) -> str:
         tables = sum(path.suffix == ".tex" for path in self.outputs.values())

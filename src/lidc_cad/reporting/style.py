@@ -1,5 +1,6 @@
 """One look for every figure."""
 
+import io
 from collections.abc import Callable, Mapping
 from itertools import cycle
 from pathlib import Path
@@ -11,6 +12,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
+from matplotlib.font_manager import fontManager
 from PIL import Image
 
 from lidc_cad.io.atomic import replacing
@@ -21,7 +23,10 @@ _LINES = ("-", "--", "-.", (0, (5, 1)), (0, (3, 1, 1, 1, 1, 1)))
 PAGE_WIDTH = 7.0  # inches
 
 DPI = 300
+for _font in sorted(Path(__file__).parent.glob("assets/vendor/*.ttf")):
+    fontManager.addfont(_font)
 _STYLE: Any = {
+    "font.family": ["Figure Sans", "DejaVu Sans"],  # the first is a part of the second, and faster
     "font.size": 8,
     "axes.titlesize": 8,
     "axes.spines.top": False,
@@ -60,6 +65,15 @@ def save_pdf(figure: Figure, path: Path) -> None:
     """Save without a date, so that equal figures give equal files."""
     with replacing(path) as partial:
         figure.savefig(partial, format="pdf", dpi=DPI, metadata={"CreationDate": None})
+
+
+@styled
+def load_backends() -> None:
+    """Have Matplotlib load all that it loads only when the first figure is saved."""
+    figure = Figure(figsize=(0.5, 0.5))
+    figure.text(0, 0, "a")
+    for kind in ("pdf", "webp"):
+        figure.savefig(io.BytesIO(), format=kind)
 
 
 def panels(count: int, columns: int, height: float) -> tuple[Figure, list[Axes]]:

@@ -1,5 +1,6 @@
 """Show the spread of ratings and features and how far readers agree, and draw every nodule."""
 
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
@@ -33,6 +34,11 @@ def run(results: Path, pictures: list[Path], threads: int, outputs: Outputs) -> 
     exhibits.figure("features", data_summary.features_figure, features)
     _agreement(dataset, features.set_index("annotation_id"), exhibits)
 
+    exhibits.close(threads, partial(_draw_nodules, dataset, pictures, outputs))
+    return f"{exhibits} of the readers and features"
+
+
+def _draw_nodules(dataset: Dataset, pictures: list[Path], outputs: Outputs) -> None:
     drawn = {
         "nodules": nodule_rows(dataset, read_pictures(pictures)),
         "has_ct": bool(pictures),
@@ -40,8 +46,6 @@ def run(results: Path, pictures: list[Path], threads: int, outputs: Outputs) -> 
         "meanings": {name: scale.meaning for name, scale in dataset.scales.items()},
     }
     write_json(drawn, outputs["drawn.json"], indent=None)
-    exhibits.close(threads)
-    return f"{exhibits} of the readers and features"
 
 
 def _agreement(dataset: Dataset, features: pd.DataFrame, exhibits: Exhibits) -> None:

@@ -1,5 +1,6 @@
 """Write the tables of features: from the shards that were measured, or from the bundle."""
 
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
@@ -17,6 +18,7 @@ from lidc_cad.io.ledger import Ledger
 from lidc_cad.io.tables import read_columns, read_csv, write_csv
 from lidc_cad.runtime.installed import versions
 from lidc_cad.runtime.messages import counted, log
+from lidc_cad.runtime.processes import in_processes
 
 _MOST_WARNINGS = 10
 
@@ -27,6 +29,7 @@ def run(
     sources: dict[str, str],
     shards: list[Path],
     left_out: list[Path],
+    threads: int,
     outputs: Outputs,
 ) -> str:
     """With a `region`, write its 3D features. Without, write the 63 and the records of data/."""
@@ -44,13 +47,16 @@ def run(
         _record(dataset, sources, measured, excluded.sort_values(["reason", "item"]), outputs)
 
     keys = bundle.keys(dataset, kinds[0]) if measured is None else {}
-    for kind in kinds:
-        table = bundle.features(keys, kind) if measured is None else _rows(dataset, measured, kind)
-        names = [name for name in table if name.partition("_")[0] in ALL_FAMILIES]
-        write_csv(table[[id_column(kind), *names]], outputs[Path(features_file(kind)).name])
+    tables = [
+        bundle.features(keys, k) if measured is None else _rows(dataset, measured, k) for k in kinds
+    ]
+    key, table = id_column(kinds[0]), tables[0]
+    names = [name for name in table if name.partition("_")[0] in ALL_FAMILIES]
+    paths = (outputs[Path(features_file(kind)).name] for kind in kinds)
+    writes = [partial(write_csv, t[[key, *names]], p) for t, p in zip(tables, paths, strict=True)]
+    in_processes(writes, threads, "writing")
 
-    whole = dataset.annotations[id_column(kind)].nunique()
-    unit = id_column(kind).removesuffix("_id")
+    whole, unit = dataset.annotations[key].nunique(), key.removesuffix("_id")
     if measured is None:
         return f"{len(names)} features of {counted(whole, unit)}, from the bundle"
     return f"{len(names)} features; the images cover {len(table):,} of {counted(whole, unit)}"

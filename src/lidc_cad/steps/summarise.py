@@ -20,7 +20,7 @@ from lidc_cad.io.tables import write_csv
 from lidc_cad.nodules.cohort import example_nodule
 from lidc_cad.papers.zinovev2012 import score_figures, score_tables
 from lidc_cad.papers.zinovev2012.outline_figures import readers_figure
-from lidc_cad.reporting import flow, trees
+from lidc_cad.reporting import flow, style, trees
 from lidc_cad.reporting.calibration import calibration_figure
 from lidc_cad.reporting.cohort_table import cohort_table
 from lidc_cad.reporting.comparisons import differences_table, subgroups_table
@@ -122,3 +122,7 @@ def _trees(dataset: Dataset, stored: StoredExperiment, exhibits: Exhibits) -> No
     exhibits.table("table2_leaf_example", score_tables.leaf_example_table(fits.leaf_example))
     lead = experiment.lead_model.name if experiment.lead_model.is_tree else models[0].name
     exhibits.figure("figure3_tree", trees.tree_figure, whole[lead], names, lead)
+
+
+def warm_up() -> None:
+    style.load_backends()

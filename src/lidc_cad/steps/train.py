@@ -14,6 +14,7 @@ from lidc_cad.evaluation.leaks import check_own_features
 from lidc_cad.evaluation.learning_curve import learning_curve
 from lidc_cad.evaluation.splits import VALIDATION
 from lidc_cad.evaluation.training_set import TrainingSet, feature_tables
+from lidc_cad.io.atomic import write_text
 from lidc_cad.io.tables import write_columns, write_csv
 from lidc_cad.papers.zinovev2012 import protocol
 from lidc_cad.papers.zinovev2012.diagnosis import predict_diagnosed
@@ -23,6 +24,7 @@ from lidc_cad.prediction.saved import final_model
 from lidc_cad.results.experiment import Fits, StoredExperiment, write_fits
 from lidc_cad.runtime.messages import counted
 from lidc_cad.runtime.processes import in_processes
+from lidc_cad.settings.experiment import Experiment
 from lidc_cad.settings.models import Model
 
 
@@ -66,37 +68,48 @@ def run(
         diagnosed = predict_diagnosed(dataset, tables, data, experiment.lead_model, seed, threads)
     write_csv(diagnosed, outputs["diagnosed.csv"])
 
-    for setting in protocol.AUDITED_SETTINGS:
-        totals = pd.DataFrame(columns=["model"])
-        if is_audited:
-            other = experiment.switched(setting)
-            alike = (
-                data
-                if other.mask == experiment.mask
-                else stored.training_set(feature_tables(dataset, other, other.mask))
-            )
-            again, _ = cross_validate(
-                alike, other, protocol.splits(alike, other, seed), seed, threads, cv_only=True
-            )
-            totals = again.patient_totals()
-        write_csv(totals, outputs[f"totals_other_{setting}.csv"])
+    def switched(setting: str) -> tuple[TrainingSet, Experiment]:
+        other = experiment.switched(setting)
+        if other.mask == experiment.mask:
+            return data, other
+        return stored.training_set(feature_tables(dataset, other, other.mask)), other
 
-    models, nodules = experiment.models[1:], stored.training_nodules
+    models, audited = experiment.models[1:], protocol.AUDITED_SETTINGS * is_audited
+    final = data, predictions, stored.training_nodules, experiment.mask, seed, outputs["models"]
     tasks = [
         partial(_write_predictions, predictions, "uncertainty" in experiment.reports, outputs),
-        partial(write_fits, fits, outputs["fits.json"]),
         *(
             partial(
-                _save, model, data, predictions, nodules, experiment.mask, seed, outputs["models"]
+                _run_again,
+                *switched(key),
+                seed,
+                max(threads // 2, 1),
+                outputs[f"totals_other_{key}.csv"],
             )
-            for model in models
+            for key in audited
         ),
+        *(partial(_save, model, *final) for model in models),
+        partial(write_fits, fits, outputs["fits.json"]),
     ]
-    in_processes(tasks, threads, "saving")
+    for key in set(protocol.AUDITED_SETTINGS) - set(audited):
+        write_text("", outputs[f"totals_other_{key}.csv"])
+    in_processes(tasks, threads, "finishing")
     return (
         f"{counted(len(models), 'model')} on {counted(experiment.repeats, 'repeat')} of "
         f"{experiment.folds} folds{', and twice more for the audit' * is_audited}"
     )
+
+
+def warm_up() -> None:
+    leaf_predictions()
+
+
+def _run_again(
+    data: TrainingSet, experiment: Experiment, seed: int, threads: int, path: Path
+) -> None:
+    splits = protocol.splits(data, experiment, seed)
+    predictions, _ = cross_validate(data, experiment, splits, seed, threads, cv_only=True)
+    write_csv(predictions.patient_totals(), path)
 
 
 def _write_predictions(predictions: Predictions, has_sets: bool, outputs: Outputs) -> None:
