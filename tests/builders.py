@@ -5,13 +5,16 @@ import io
 
 import numpy as np
 import openpyxl
+import pandas as pd
 import xlwt
 from pydicom.dataset import Dataset, FileMetaDataset
 from pydicom.uid import CTImageStorage, ExplicitVRLittleEndian
 
 from lidc_cad.core.records import Annotation, Contour, Reading
-from lidc_cad.datasets.lidc.scales import LIDC_NAMES, SCALES
+from lidc_cad.datasets.lidc.scales import LIDC_NAMES, MALIGNANCY, SCALES
 from lidc_cad.datasets.lidc.scans import scan_table
+from lidc_cad.evaluation.training_set import assemble
+from lidc_cad.nodules.labels import distributions
 from lidc_cad.nodules.tables import nodule_tables
 
 
@@ -32,7 +35,44 @@ def tables_of(*annotations, marks=()):
     """Group these, as the one scan of a patient, with pixels of 0.5 mm and slices of 2 mm."""
     readers = {annotations[0].series_uid: 4}
     scans = scan_table(readers).assign(patient_id="P", pixel_spacing=0.5, slice_spacing=2.0)
-    return nodule_tables(Reading(readers, list(annotations), list(marks), [], ""), scans)
+    reading = Reading(readers, list(annotations), list(marks), [], "")
+    return nodule_tables(reading, scans, MALIGNANCY, {})
+
+
+def dataset_of(*annotations, scans):
+    """The same as a data set, without diagnoses."""
+    contours, none = {each.id: list(each.contours) for each in annotations}, pd.DataFrame()
+    tables = tables_of(*annotations)._asdict()
+    return Dataset(
+        SCALES,
+        scans,
+        **tables,
+        diagnoses=none,
+        diagnosed_patients=none,
+        contours=contours,
+        slice_positions={},
+    )
+
+
+def training_set_on(scale, patients=60):
+    """Two nodules a patient and three readers, who rate higher the larger a nodule is."""
+    rng, nodule = np.random.default_rng(0), np.arange(2 * patients).repeat(3)
+    size = rng.random(2 * patients)[nodule] + rng.normal(0, 0.1, len(nodule))
+    votes = pd.DataFrame(
+        {
+            "annotation_id": [f"A{n}" for n in range(len(nodule))],
+            "nodule_id": [f"N{n}" for n in nodule],
+            "patient_id": [f"P{n // 2}" for n in nodule],
+            "votes": True,
+            scale.name: [
+                scale.levels[int(each)] for each in size.clip(0, 0.99) * len(scale.levels)
+            ],
+        }
+    )
+    nodules = votes[::3].join(distributions(votes, scale), on="nodule_id")
+    nodules = nodules.assign(n_readers=3, scored=True, held_out=False)
+    features = pd.DataFrame({"size_area": size}, votes["annotation_id"])
+    return assemble(nodules, votes, {"made up": features}, scale)
 
 
 def xml(*annotations):

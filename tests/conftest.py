@@ -8,8 +8,9 @@ import pytest
 
 from lidc_cad.datasets.lidc.lidc_xml import read_xml
 from lidc_cad.datasets.lidc.pylidc_db import lidc_scans, read_pylidc
-from lidc_cad.datasets.lidc.scans import scan_table
-from lidc_cad.nodules.tables import nodule_tables
+from lidc_cad.datasets.lidc.reader import read_lidc
+from lidc_cad.evaluation.cohort import training_cohort
+from lidc_cad.nodules.tables import NoduleTables
 from lidc_cad.settings.experiment import Experiment
 from tests.running import ROOT, SHEET, quick_config, snakemake
 
@@ -74,13 +75,25 @@ def pylidc_reading():
 
 
 @pytest.fixture(scope="session")
-def collection(pylidc_reading):
-    return nodule_tables(pylidc_reading, scan_table(pylidc_reading.readers))
+def lidc():
+    """LIDC in memory, with the bundled features."""
+    return read_lidc()[0]
 
 
 @pytest.fixture(scope="session")
-def annotations(collection):
-    return collection.annotations
+def collection(lidc):
+    return NoduleTables(lidc.annotations, lidc.nodules, lidc.verdicts, lidc.overlaps)
+
+
+@pytest.fixture(scope="session")
+def annotations(lidc):
+    return lidc.annotations
+
+
+@pytest.fixture(scope="session")
+def training_set(lidc):
+    """The paper's nodules."""
+    return training_cohort(lidc, Experiment())[1]
 
 
 @pytest.fixture(scope="session")
@@ -102,16 +115,3 @@ def real_run(shared, lidc_tree, tmp_path_factory):
     )
     snakemake(folder, config)
     return folder
-
-
-@pytest.fixture(scope="session")
-def study_and_tables(bundled_run):
-    work = bundled_run / "results/.work/experiments/paper"
-    files = {name: work / f"{name}.csv" for name in ("learners", "votes")}
-    features = bundled_run / "results/data/features.csv"
-    return read_study(Experiment(), **files, features=features, solids=[])
-
-
-@pytest.fixture(scope="session")
-def study(study_and_tables):
-    return study_and_tables[0]

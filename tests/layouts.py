@@ -10,6 +10,8 @@ import pydicom
 import SimpleITK as sitk
 from pydicom import uid as uids
 
+from lidc_cad.datasets.lidc.pylidc_db import all_slice_positions
+
 
 def files(clean):
     return sorted(clean.glob("*.dcm"))
@@ -122,7 +124,7 @@ def bare(image):
 
 def volume_of(clean, series, whole=True):
     """The scan as a converter would write it: evenly spaced, whatever the true positions."""
-    positions = slice_positions(series)
+    positions = all_slice_positions()[series].tolist()
     slices = {float(pydicom.dcmread(path).ImagePositionPatient[2]): path for path in files(clean)}
     if not whole:
         positions = [z for z in positions if min(slices) <= z <= max(slices)]

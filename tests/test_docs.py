@@ -10,6 +10,8 @@ from lidc_cad.settings.tournament import NoduleTournament, TableTournament
 from tests.manual import PAGES, blocks, text
 from tests.running import ROOT
 
+LINK = r"\]\((?!https:)([^)#]*)#?([^)]*)\)"
+
 
 def test_the_python_page_runs_without_images(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
@@ -21,7 +23,9 @@ def test_the_python_page_runs_without_images(tmp_path, monkeypatch, capsys):
 
 @pytest.mark.parametrize("page", ["README.md", "config/README.md", "docs/tournament.md"])
 def test_the_configs_shown_are_valid(page):
-    for block in (each for each in blocks(page) if each.language == "yaml"):
+    configs = [each for each in blocks(page) if each.language == "yaml"]
+    assert configs
+    for block in configs:
         Settings.model_validate({"experiments": {"paper": {}}, **yaml.safe_load(block.code)})
 
 
@@ -37,11 +41,20 @@ def test_every_filter_and_tournament_setting_is_documented():
     assert [key for key in keys if f"`{key}`" not in text("docs/tournament.md")] == []
 
 
-@pytest.mark.parametrize("page", PAGES)
-def test_links_lead_somewhere(page):
-    for target, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", text(page)):
+def test_links_lead_somewhere():
+    links = [(page, *link) for page in PAGES for link in re.findall(LINK, text(page))]
+    assert len(links) > 80
+    for page, target, anchor in links:
         path = (ROOT / page).parent / target if target else ROOT / page
-        assert path.exists(), target
+        assert path.exists(), (page, target)
         if anchor:
             titles = re.findall(r"(?m)^#+ (.*)", path.read_text(encoding="utf-8"))
             assert anchor in [re.sub(r"[^\w -]", "", t.lower()).replace(" ", "-") for t in titles]
+
+
+def test_the_manual_names_only_code_that_exists():
+    named = {path for page in PAGES for path in re.findall(r"`(\w+/[\w/]+\.py)`", text(page))}
+    added = {block.file for page in PAGES for block in blocks(page)}
+    assert len(named) > 10
+    missing = (p for p in named - added if not (ROOT / p).exists())
+    assert [path for path in missing if not (ROOT / "src/lidc_cad" / path).exists()] == []

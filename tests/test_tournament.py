@@ -13,8 +13,8 @@ from lidc_cad.errors import InputError
 from lidc_cad.papers.wichard2008.table_cases import read_cases
 from lidc_cad.settings.tournament import TableTournament
 from tests.builders import sheet
+from tests.io.test_sheets import FORMATS, LAYOUTS
 from tests.running import ROOT, differences, snakemake, tables
-from tests.sources.test_sheets import FORMATS, LAYOUTS
 
 
 def clinic(n=90):

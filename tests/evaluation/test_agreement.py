@@ -17,13 +17,15 @@ PATIENTS = 400
 
 
 def test_alpha_equals_krippendorffs_on_lidc(annotations):
-    ours = agreement.rating_agreement(annotations, Bootstrap(annotations["patient_id"], 0))
+    ours = agreement.rating_agreement(
+        annotations, SCALES.values(), Bootstrap(annotations["patient_id"], 0)
+    )
     assert ours["scale"].value_counts().to_dict() == {"ordinal": 7, "nominal": 2}
     for row in ours.itertuples():
         grid = annotations.query("votes").pivot(
             index="reader", columns="nodule_id", values=row.rating
         )
-        on_scale = grid.where(grid <= SCALES[row.rating].levels).to_numpy(float)
+        on_scale = grid.where(grid <= len(SCALES[row.rating].levels)).to_numpy(float)
         theirs = krippendorff.alpha(on_scale, level_of_measurement=row.scale)
         assert row.alpha == pytest.approx(theirs, abs=1e-12)
         assert row.alpha_low < row.alpha < row.alpha_high

@@ -4,12 +4,13 @@ import numpy as np
 import pandas as pd
 import pytest
 
-import lidc_cad
 from lidc_cad.datasets.lidc import bundle
 from lidc_cad.datasets.lidc.scales import SCALES
 from lidc_cad.errors import InputError
+from lidc_cad.evaluation.cohort import training_cohort
 from lidc_cad.evaluation.leaks import gives_away
 from lidc_cad.nodules.labels import distributions
+from lidc_cad.settings.experiment import Experiment
 
 DISGUISES = {
     "mean": lambda ratings: ratings.mean(),
@@ -40,7 +41,7 @@ def test_the_label_is_found_in_any_disguise(annotations, disguise, nodules):
     ratings = annotations.query("votes").groupby("nodule_id")["malignancy"]
     column = DISGUISES[disguise](ratings).astype(float).head(nodules)
     table = pd.DataFrame({"honest": np.arange(nodules) % 7, "f17": column})
-    shares = distributions(annotations, "malignancy").loc[column.index].to_numpy()
+    shares = distributions(annotations, SCALES["malignancy"]).loc[column.index].to_numpy()
     assert (
         gives_away(table, shares, ratings.size().head(nodules).to_numpy(), ordered=True)[0] == "f17"
     )
@@ -50,7 +51,7 @@ def test_the_label_is_found_in_any_disguise(annotations, disguise, nodules):
 def test_no_image_feature_is_taken_for_a_label(annotations, rating):
     features = bundle.all_features("largest").set_axis(annotations["nodule_id"])
     features = features[annotations["largest"].to_numpy()]
-    shares = distributions(annotations, rating).reindex(features.index).dropna()
+    shares = distributions(annotations, SCALES[rating]).reindex(features.index).dropna()
     for nodules in (3, 12, 30, 100, len(shares)):
         rows = shares.sample(nodules, random_state=0)
         readers = annotations.query("votes").groupby("nodule_id").size()[rows.index].to_numpy()
@@ -59,7 +60,7 @@ def test_no_image_feature_is_taken_for_a_label(annotations, rating):
 
 
 @pytest.mark.parametrize("key", ["nodule_id", "annotation_id"])
-def test_a_table_with_such_a_column_is_refused(bundled_run, annotations, tmp_path, key):
+def test_a_table_with_such_a_column_is_refused(lidc, annotations, tmp_path, key):
     annotations.groupby(key)["malignancy"].mean().rename("Deep 7").to_csv(tmp_path / "own.csv")
     with pytest.raises(InputError, match=r"own\.csv: deep_7 gives the label away"):
-        lidc_cad.load(bundled_run / "results", feature_table=tmp_path / "own.csv")
+        training_cohort(lidc, Experiment(feature_table=str(tmp_path / "own.csv")))

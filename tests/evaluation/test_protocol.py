@@ -1,18 +1,27 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
 
+from lidc_cad.core.predictions import Predictions
 from lidc_cad.errors import InputError
+from lidc_cad.evaluation.cross_validation import cross_validate
 from lidc_cad.evaluation.fitting import fit
 from lidc_cad.evaluation.intervals import Bootstrap
 from lidc_cad.evaluation.splits import VALIDATION, is_locked, patient_folds
-from lidc_cad.evaluation.training_set import feature_matrix
+from lidc_cad.evaluation.training_set import feature_matrix, feature_tables
 from lidc_cad.models import engine
 from lidc_cad.papers.zinovev2012.diagnosis import predict_diagnosed
-from lidc_cad.papers.zinovev2012.protocol import stratified_folds
+from lidc_cad.papers.zinovev2012.protocol import split, splits, stratified_folds
 from lidc_cad.settings.experiment import Experiment
 
 SHARES = ["p1", "p2", "p3", "p4", "p5"]
+
+
+def run_protocol(training_set, experiment, seed, folds=None):
+    folds = folds or splits(training_set, experiment, seed)
+    return cross_validate(training_set, experiment, folds, seed)[0].table
 
 
 def tampered(training_set, nodules):
@@ -83,13 +92,17 @@ def test_every_case_is_held_out_once_a_repeat_with_its_nodule(training_set):
 
 
 @pytest.mark.parametrize("fold", [VALIDATION, 2])
-def test_held_out_labels_do_not_reach_their_predictions(training_set, monkeypatch, fold):
-    models = ["tdt", "tdt_annotations", "bdt", {"type": "stack", "name": "best"}]
+def test_held_out_labels_do_not_reach_their_predictions(training_set, fold):
+    models = [
+        "tdt",
+        "tdt_annotations",
+        "bdt",
+        {"type": "stack", "name": "best", "members": ["bdt", "ordinal"]},
+    ]
     experiment = Experiment(repeats=1, folds=3, models=models, sharpen=2, reports=["uncertainty"])
     folds = split(training_set, experiment, seed=0, repeat=1)
-    monkeypatch.setattr("lidc_cad.evaluation.cross_validation.split", lambda *_: folds)
     before, after = (
-        run_protocol(s, experiment, 0)
+        run_protocol(s, experiment, 0, [folds])
         for s in (training_set, tampered(training_set, folds == fold))
     )
     outputs = [*SHARES, "conformal_threshold"]
@@ -106,14 +119,22 @@ def test_scaling_sees_training_data_only_and_rules_are_in_real_units(training_se
     np.testing.assert_allclose(engine.predict(tree, X), fitted.predict(X))
 
 
-def test_a_diagnosed_patients_labels_do_not_reach_their_prediction(study_and_tables):
-    training_set, tables = study_and_tables
-    ids, model = training_set.nodules.ids, Experiment().lead_model
-    diagnosed = ids.drop_duplicates("patient_id").head(1).assign(**dict.fromkeys(SHARES, 0.2))
-    own = (ids["patient_id"] == diagnosed["patient_id"].item()).to_numpy()
+def diagnosed_alone(lidc, training_set, **shares):
+    """Predict one nodule, as if only its patient had a diagnosis."""
+    nodule = lidc.nodules[lidc.nodules["nodule_id"] == training_set.nodules.ids["nodule_id"][0]]
+    alone = replace(
+        lidc, nodules=nodule.assign(**shares), diagnosed_patients=nodule[["patient_id"]]
+    )
+    tables = feature_tables(lidc, Experiment(), "with_outline")
+    return predict_diagnosed(alone, tables, training_set, Experiment().lead_model, 0)
+
+
+def test_a_diagnosed_patients_labels_do_not_reach_their_prediction(lidc, training_set):
+    patients = training_set.nodules.ids["patient_id"].to_numpy()
+    own = patients == patients[0]
     honest, own_changed, others_changed = (
-        predict_diagnosed(diagnosed, diagnosed["patient_id"], tables, s, model, 0)[SHARES]
-        for s in (training_set, tampered(training_set, own), tampered(training_set, ~own))
+        diagnosed_alone(lidc, each)[SHARES]
+        for each in (training_set, tampered(training_set, own), tampered(training_set, ~own))
     )
     assert honest.equals(own_changed)
     assert not honest.equals(others_changed)
@@ -139,19 +160,15 @@ def test_with_labels_shuffled_no_model_beats_the_prior(training_set, seed, repea
         {"type": "bdt", "name": "smooth", "min_samples_leaf": 100},
     ]
     experiment = Experiment(split="nodule", repeats=repeats, models=models)
-    totals = patient_totals(run_protocol(shuffled, experiment, seed, threads=2))
+    totals = Predictions(run_protocol(shuffled, experiment, seed), shuffled.scale).patient_totals()
     bootstrap = Bootstrap(totals["patient_id"], seed)
     for (model, subset), rows in totals.query("subset != 'training'").groupby(["model", "subset"]):
         prior = totals[(totals["model"] == "prior") & (totals["subset"] == subset)]
         assert bootstrap.difference(rows, prior, "rps")[0].high >= 0, model
 
 
-def test_a_class_gets_the_shares_of_all_its_ratings(study_and_tables):
-    training_set, tables = study_and_tables
-    diagnosed = training_set.nodules.ids.head(1).assign(p1=0.25, p2=0.0, p3=0.25, p4=0.25, p5=0.25)
-    predicted = predict_diagnosed(
-        diagnosed, diagnosed["patient_id"], tables, training_set, Experiment().lead_model, 0
-    )
+def test_a_class_gets_the_shares_of_all_its_ratings(lidc, training_set):
+    predicted = diagnosed_alone(lidc, training_set, p1=0.25, p2=0.0, p3=0.25, p4=0.25, p5=0.25)
     assert predicted["radiologists"].item() == "malignant"
 
 

@@ -3,11 +3,13 @@
 import numpy as np
 import pytest
 
+from lidc_cad.datasets.lidc.scales import MALIGNANCY
 from lidc_cad.errors import InputError
 from lidc_cad.evaluation.fitting import fit, kept_columns
 from lidc_cad.evaluation.splits import VALIDATION
 from lidc_cad.evaluation.targets import targets
 from lidc_cad.nodules.labels import one_hot
+from lidc_cad.papers.zinovev2012.protocol import split
 from lidc_cad.settings.experiment import Experiment
 from lidc_cad.settings.model_types import MODEL_TYPES
 
@@ -26,7 +28,8 @@ def model(kind="bdt", **settings):
 )
 def test_consensus_labels(label, ratings):
     assert (
-        targets(model(label=label), SHARES, ALL, 0).shares.tolist() == one_hot(ratings, 5).tolist()
+        targets(model(label=label), MALIGNANCY, SHARES, ALL, 0).shares.tolist()
+        == one_hot(ratings, 5).tolist()
     )
 
 
@@ -39,22 +42,24 @@ def test_consensus_labels(label, ratings):
     ],
 )
 def test_binary_labels(threes, rows, high):
-    made = targets(model(label="binary", threes=threes), SHARES, ALL, 0)
+    made = targets(model(label="binary", threes=threes), MALIGNANCY, SHARES, ALL, 0)
     assert (made.rows.tolist(), made.shares[:, 1].tolist()) == (rows, high)
     np.testing.assert_allclose(made.meanings[1], SHARES[rows][np.array(high, bool)].mean(axis=0))
 
 
 def test_a_binary_label_needs_both_sides():
     with pytest.raises(InputError, match="both sides"):
-        targets(model(label="binary"), SHARES, np.arange(5) > 3, 0)
+        targets(model(label="binary"), MALIGNANCY, SHARES, np.arange(5) > 3, 0)
 
 
 def test_a_random_reader_is_any_of_the_panel_and_the_same_in_every_fold():
     random = model(label="random_reader")
-    draws = np.array([targets(random, SHARES, ALL, seed).shares for seed in range(2000)])
+    draws = np.array(
+        [targets(random, MALIGNANCY, SHARES, ALL, seed).shares for seed in range(2000)]
+    )
     np.testing.assert_allclose(draws.mean(axis=0), SHARES, atol=0.04)
     assert not draws[:, SHARES == 0].any()
-    assert (targets(random, SHARES, np.arange(5) > 1, 7).shares == draws[7, 2:]).all()
+    assert (targets(random, MALIGNANCY, SHARES, np.arange(5) > 1, 7).shares == draws[7, 2:]).all()
 
 
 @pytest.mark.parametrize("label", ["distribution", "median", "random_reader", "binary"])

@@ -4,6 +4,7 @@ import pytest
 from scipy.stats import spearmanr
 from sklearn.metrics import roc_auc_score
 
+from lidc_cad.datasets.lidc.scales import MALIGNANCY
 from lidc_cad.evaluation import conformal, roc, uncertainty
 from lidc_cad.evaluation.intervals import Bootstrap
 from lidc_cad.nodules.labels import median_rating
@@ -79,7 +80,7 @@ def test_medians_and_weighted_auc_equal_numpys_and_scikit_learns():
     medians = median_rating(cases.truth)
     assert medians.tolist() == [np.median(ratings) for ratings in ratings_of(cases)]
     scores, weights = (
-        roc.odds_of_high(cases.predicted).round(1),
+        roc.odds_of_high(cases.predicted, MALIGNANCY).round(1),
         cases.bootstrap.weights(cases.patients)[:20],
     )
     expected = [roc_auc_score(medians > 3, scores, sample_weight=row) for row in weights]

@@ -7,18 +7,17 @@ import pytest
 from lidc_cad.core.records import Contour
 from lidc_cad.features.measure import measure
 from lidc_cad.io.dicom_pixels import read_hounsfield
-from lidc_cad.io.slice_lists import read_slices
+from lidc_cad.io.folders import files_under
+from lidc_cad.io.image_index import index_files
 from lidc_cad.nodules.masks import slice_mask
 from lidc_cad.nodules.window import window
 
 
 @pytest.fixture(scope="module")
-def both(shared, real_run):
+def both(shared, lidc_tree):
     lab = pd.read_csv(shared / "lidc/depaul-features.csv.xz")
-    paths = {
-        entry.slice_uid: entry.path
-        for entry in read_slices((real_run / "results/.work").rglob("slices.json"))
-    }
+    slices, _ = index_files(files_under(lidc_tree / "LIDC-IDRI"))
+    paths = {entry.slice_uid: entry.path for entry in slices}
     ours = []
     for row in lab.itertuples():
         points = np.array(
@@ -54,11 +53,14 @@ def test_mean_intensity_differs_only_by_the_scanners_intercept(both):
     assert np.isclose(gap[:, None], [0, 1000, 1024], rtol=0, atol=0.01).any(axis=1).mean() >= 0.85
 
 
-def test_the_labs_circularity_and_roughness_are_not_those_of_its_paper(both):
+def test_our_circularity_and_roughness_rank_contours_as_the_labs_perimeters_do(both):
+    """The lab's own two columns follow other formulas than its paper gives, so they are not used."""
     ours, lab = both
-    np.testing.assert_allclose(
-        lab["Circularity"], 4 * np.pi * lab["Area"] / lab["ConvexPerimeter"] ** 2
-    )
-    assert np.isclose(lab["Roughness"], 1 - lab["ConvexPerimeter"] / lab["Perimeter"]).mean() > 0.99
-    np.testing.assert_allclose(ours["shape_circularity"] ** -2, ours["shape_compactness"])
-    assert ours["shape_circularity"].corr(lab["Compactness"], method="spearman") < -0.9
+    theirs = {
+        "shape_circularity": np.sqrt(4 * np.pi * lab["Area"]) / lab["Perimeter"],
+        "shape_roughness": lab["Perimeter"] / lab["ConvexPerimeter"],
+    }
+    found = {name: ours[name].corr(values, method="spearman") for name, values in theirs.items()}
+    print(found)
+    assert found["shape_circularity"] > 0.9
+    assert found["shape_roughness"] > 0.7

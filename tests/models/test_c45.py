@@ -80,5 +80,5 @@ def test_pruning_shrinks_the_tree_and_keeps_every_case(training_set):
         C45Classifier(prune=prune, confidence=0.05).fit(X, y).tree_ for prune in (False, True)
     )
     assert len(pruned.feature) < len(full.feature)
-    reached = np.bincount(pruned.leaves(X), minlength=len(pruned.cases))
+    reached = np.bincount([pruned.path(row)[-1] for row in X], minlength=len(pruned.cases))
     np.testing.assert_array_equal(reached, np.where(pruned.feature < 0, pruned.cases, 0))

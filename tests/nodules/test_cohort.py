@@ -8,7 +8,7 @@ from lidc_cad.errors import InputError
 from lidc_cad.nodules.cohort import select_cohort
 from lidc_cad.settings.cohort import CohortSettings
 from lidc_cad.settings.selection import Selection
-from tests.builders import annotation, box, tables_of
+from tests.builders import annotation, box, dataset_of
 
 DRAWN = {
     "kept": annotation("kept", 1, box(0, 0, 7, 7), internal_structure=2),
@@ -21,8 +21,7 @@ DRAWN = {
 
 def select(measured=DRAWN, **limits):
     return select_cohort(
-        scan_table({"1.2.3": 4, "4.5": 4}),
-        *tables_of(*DRAWN.values())[:2],
+        dataset_of(*DRAWN.values(), scans=scan_table({"1.2.3": 4, "4.5": 4})),
         wanted_series=["1.2.3"],
         measured=[DRAWN[name].id for name in measured],
         settings=CohortSettings(**limits),
@@ -30,11 +29,9 @@ def select(measured=DRAWN, **limits):
 
 
 @pytest.fixture(scope="module")
-def lidc(pylidc_reading, collection):
-    scans, ids = scan_table(pylidc_reading.readers), collection.annotations["annotation_id"]
-    return lambda **settings: cohort_of(
-        CohortSettings(**{"cohort": "all", **settings}), scans, *collection[:2], ids
-    )
+def cohort_with(lidc):
+    ids = lidc.annotations["annotation_id"]
+    return lambda **settings: cohort_of(lidc, CohortSettings(**{"cohort": "all", **settings}), ids)
 
 
 def test_the_size_limit_is_inside_the_line_in_both_directions():
@@ -89,9 +86,9 @@ def test_only_a_lone_nodule_gets_a_diagnosis():
     assert [item for item, _ in left_out] == list("BCDE")
 
 
-def test_filters_keep_just_what_meets_them_all_and_list_the_rest(lidc):
+def test_filters_keep_just_what_meets_them_all_and_list_the_rest(cohort_with):
     filters = {"manufacturer": ["siemens", "GE"], "slice_thickness": {"max": 2}, "n_non_nodule": 0}
-    everyone, cohort = lidc().nodules, lidc(filters=filters)
+    everyone, cohort = cohort_with().nodules, cohort_with(filters=filters)
     expected = everyone.query(
         "manufacturer in ['SIEMENS', 'GE MEDICAL SYSTEMS'] "
         "and slice_thickness <= 2 and n_non_nodule == 0"
@@ -102,10 +99,10 @@ def test_filters_keep_just_what_meets_them_all_and_list_the_rest(lidc):
 
 
 @pytest.mark.parametrize("column", Selection.model_fields)
-def test_every_filter_names_a_column(lidc, column):
+def test_every_filter_names_a_column(cohort_with, column):
     wanted = {"manufacturer": "Philips", "release": "later", "contrast": True}
-    condition = wanted.get(column) or {"max": lidc().nodules[column].quantile(0.3)}
-    assert 0 < len(lidc(filters={column: condition}).nodules) < 2502
+    condition = wanted.get(column) or {"max": cohort_with().nodules[column].quantile(0.3)}
+    assert 0 < len(cohort_with(filters={column: condition}).nodules) < 2502
 
 
 @pytest.mark.parametrize(
@@ -118,14 +115,14 @@ def test_every_filter_names_a_column(lidc, column):
     ],
     ids=str,
 )
-def test_a_held_out_patient_has_no_nodule_in_training(lidc, hold_out):
-    nodules = lidc(hold_out=hold_out).nodules
+def test_a_held_out_patient_has_no_nodule_in_training(cohort_with, hold_out):
+    nodules = cohort_with(hold_out=hold_out).nodules
     assert nodules["held_out"].any()
     assert nodules.groupby("patient_id")["held_out"].nunique().max() == 1
 
 
-def test_other_patients_do_not_bring_a_held_out_maker_into_training(lidc):
-    nodules = lidc(
+def test_other_patients_do_not_bring_a_held_out_maker_into_training(cohort_with):
+    nodules = cohort_with(
         cohort="first_release", train_on_other_patients=True, hold_out={"manufacturer": "GE"}
     ).nodules
     assert not nodules["scored"].all()
@@ -138,9 +135,11 @@ def test_other_patients_do_not_bring_a_held_out_maker_into_training(lidc):
         ({"filters": {"manufacturer": "Simens"}}, "no manufacturer is 'Simens'.*SIEMENS"),
         ({"cohort": "first_release", "hold_out": {"release": "later"}}, "picks no nodule"),
         ({"hold_out": {"n_readers": {"min": 1}}}, "picks every nodule"),
+        ({"min_size": 500}, "the cohort is empty"),
+        ({"cohort": ["LIDC-IDRI-0001", "LIDC-IDRI-9999"]}, "no such patient: 'LIDC-IDRI-9999'"),
         ({"hold_out": {"patients": ["LIDC-IDRI-9999"]}}, "hold_out: no such patient"),
     ],
 )
-def test_a_selection_that_cannot_be_meant_is_refused(lidc, settings, message):
+def test_a_selection_that_cannot_be_meant_is_refused(cohort_with, settings, message):
     with pytest.raises(InputError, match=message):
-        lidc(**settings)
+        cohort_with(**settings)

@@ -3,6 +3,8 @@ import random
 
 import pytest
 
+from lidc_cad.datasets.lidc.pylidc_db import all_slice_positions
+from lidc_cad.datasets.lidc.scales import MALIGNANCY
 from lidc_cad.datasets.lidc.scans import scan_table
 from lidc_cad.nodules.tables import nodule_tables
 from tests.builders import annotation, box, tables_of
@@ -75,6 +77,8 @@ def test_the_order_of_input_does_not_matter(pylidc_reading, collection):
         marks=pylidc_reading.marks[::-1],
     )
     for ours, again in zip(
-        collection, nodule_tables(shuffled, scan_table(shuffled.readers)), strict=True
+        collection,
+        nodule_tables(shuffled, scan_table(shuffled.readers), MALIGNANCY, all_slice_positions()),
+        strict=True,
     ):
         assert ours.equals(again)

@@ -6,6 +6,7 @@ import pytest
 import SimpleITK as sitk
 
 import lidc_cad
+from lidc_cad.core.patch import Patch
 from lidc_cad.evaluation.metrics import case_scores
 from lidc_cad.features import FAMILIES, FAMILIES_3D
 from lidc_cad.models import StackedClassifier
@@ -22,7 +23,10 @@ ROOM = [(0, 0), (3, 3), (3, 3)]
 
 
 def inputs(nodules, placed=True):
-    rows = (model_inputs(n, offset_weights(n.hu, n.mask) if placed else {0: 1}) for n in nodules)
+    rows = (
+        model_inputs(n, offset_weights(n.patch.pixels, n.patch.mask) if placed else {0: 1})
+        for n in nodules
+    )
     return pd.DataFrame(rows)
 
 
@@ -37,7 +41,7 @@ def drawn_and_tight(lidc_tree, every):
         spanned = np.flatnonzero(mask.any(axis=(1, 2)))
         own = slice(spanned[0], spanned[-1] + 1)
         hu = np.pad(data.patch(key)[own], ROOM, constant_values=np.nan)
-        drawn = Nodule(1, "", hu, np.pad(mask[own], ROOM), data.spacing(key))
+        drawn = Nodule(1, "", Patch.of(hu, np.pad(mask[own], ROOM), data.spacing(key)))
         pairs.append((drawn, drawn.moved(-1)))
     return data, *zip(*pairs, strict=True)
 
@@ -64,16 +68,18 @@ def test_nor_does_it_on_clinicians_masks_of_other_tumours(shared):
             sitk.GetArrayFromImage(sitk.ReadImage(str(path).replace("_mask", name)))
             for name in ("", "_mask")
         )
-        drawn.append(Nodule(1, "", hu.astype(float), mask > 0, (1, 1, 1)))
+        drawn.append(Nodule(1, "", Patch.of(hu.astype(float), mask > 0, (1, 1, 1))))
     assert len(drawn) == 34
     assert abs(shift(drawn, [each.moved(-1) for each in drawn])) <= 0.04
 
 
 def test_the_table_has_the_users_own_features_and_each_model_its_own_convention():
     made, model = scans.scan(), load_model()
-    tight = Nodule(1, "", made.hu.astype(float), made.distances < scans.RADIUS, (2, 0.7, 0.7))
+    tight = Nodule(
+        1, "", Patch.of(made.hu.astype(float), made.distances < scans.RADIUS, (2, 0.7, 0.7))
+    )
     row = predict_nodules(model, [tight]).iloc[0]
-    assert row["size_area"] == tight.mask.sum(axis=(1, 2)).max()
+    assert row["size_area"] == tight.patch.mask.sum(axis=(1, 2)).max()
     assert row["edge_offset"] == pytest.approx(1, abs=0.5)
 
     with_line, without = (
@@ -90,8 +96,8 @@ def test_in_a_flat_image_the_mask_stays():
 @pytest.mark.slow
 def test_the_out_of_fold_scores_in_the_manual(lidc_tree):
     data, drawn, tight = drawn_and_tight(lidc_tree, every=1)
-    for each in (*drawn, *tight):
-        assert not is_dab(each.hu[each.largest_slice], each.mask[each.largest_slice])
+    for each in (nodule.patch for nodule in (*drawn, *tight)):
+        assert not is_dab(each.pixels[each.largest_slice], each.mask[each.largest_slice])
     X, y, folds = data.features.to_numpy(), data.labels.to_numpy(), data.folds["fold"].to_numpy()
     given = [
         inputs(each, placed)[data.features.columns].to_numpy()

@@ -10,8 +10,7 @@ import SimpleITK as sitk
 from scipy import ndimage
 
 from lidc_cad.cli import main
-from lidc_cad.core.records import Geometry
-from lidc_cad.datasets.lidc.scans import scan_table
+from lidc_cad.nodules.crop import crop_contours
 from lidc_cad.prediction.outline_check import outline_fault
 from tests import scans
 
@@ -226,15 +225,9 @@ def test_what_is_no_outline_is_refused(tmp_path, slices, mask, message):
 
 
 @pytest.mark.parametrize("every", [10, pytest.param(1, marks=pytest.mark.slow)])
-def test_lidcs_outlines_are_not_refused(pylidc_reading, every):
-    spacings = scan_table(pylidc_reading.readers).set_index("series_uid")[
-        ["pixel_spacing", "slice_spacing"]
-    ]
-    faults = []
-    for each in pylidc_reading.annotations[::every]:
-        pixel, step = spacings.loc[each.series_uid]
-        (mask,) = stack(
-            [each.contours], Geometry(pixel, step, slice_positions(each.series_uid)), 1
-        ).masks
-        faults.append(outline_fault(mask, (step, pixel, pixel)))
+def test_lidcs_outlines_are_not_refused(lidc, every):
+    geometries, faults = lidc.geometries(), []
+    for row in lidc.annotations[::every].itertuples():
+        patch = crop_contours([lidc.contours[row.annotation_id]], geometries[row.series_uid], 1)
+        faults.append(outline_fault(patch.mask, patch.spacing))
     assert set(faults) == {None}

@@ -15,6 +15,8 @@ from lidc_cad.nodules.masks import slice_masks
 
 SHARES = ["p1", "p2", "p3", "p4", "p5"]
 
+PINNED = [0, 0, 0, 0, 1]  # the shipped model, on the first outline
+
 
 @pytest.fixture(scope="module")
 def case(original_downloads, pylidc_reading, annotations):
@@ -64,7 +66,7 @@ def test_gives_the_pipelines_own_features(case, predict, form):
     row = predict(*given[form]()).iloc[0]
     expected = pd.concat([bundled("with_outline"), bundled("largest")])
     np.testing.assert_allclose(row[expected.index].astype(float), expected, rtol=1e-5, atol=1e-6)
-    assert row[SHARES].sum() == pytest.approx(1)
+    assert row[SHARES].tolist() == pytest.approx(PINNED, abs=1e-4)
     assert (row[SHARES].astype(float).idxmax(), row["warnings"]) == ("p5", "")
     assert "5" in row["conformal_set"]
     assert row["drivers"].count(";") == 4
@@ -100,14 +102,14 @@ def test_tcias_tight_seg_is_predicted_as_its_readers_own_outline_is(case, predic
         np.testing.assert_allclose(other[SHARES], own[SHARES], atol=0.02)
 
 
-def test_options(case, predict, bundled_run):
+def test_options(case, predict):
     folder, _, mask = case
     plain = predict(folder, mask).iloc[0]
     assert predict(folder, mask, "--grow").loc[0, "size_area"] > plain["size_area"] + 100
     assert len(predict(folder, mask, "--coverage", "0.999").loc[0, "conformal_set"]) > len(
         plain["conformal_set"]
     )
-    tree = predict(folder, mask, "--model", bundled_run / "results/paper/models/bdt.npz").iloc[0]
+    tree = predict(folder, mask, "--model", Path(__file__).parent / "format_1/bdt.npz").iloc[0]
     assert tree[SHARES].tolist() != plain[SHARES].tolist()
 
 

@@ -5,6 +5,9 @@ import pandas as pd
 import pytest
 from filelock import FileLock
 
+from lidc_cad.datasets.lidc.reader import read_lidc
+from lidc_cad.errors import InputError
+from lidc_cad.settings.project import load_settings
 from tests.builders import annotation, box, dicom, xml
 from tests.running import snakemake
 
@@ -29,10 +32,12 @@ def truncate(path):
     path.write_bytes(path.read_bytes()[:-200])
 
 
-def test_a_missing_folder_or_misspelt_key_stops_the_run_before_it_writes(tmp_path):
-    assert "images: nowhere does not exist" in snakemake(
-        tmp_path, {"images": "nowhere"}, fails=True
-    )
+def test_a_missing_folder_is_named():
+    with pytest.raises(InputError, match="images: nowhere does not exist"):
+        load_settings({"images": "nowhere", "experiments": {"paper": {}}})
+
+
+def test_a_misspelt_key_stops_the_run_before_it_writes(tmp_path):
     output = snakemake(tmp_path, {"experiments": {"paper": {"repeat": 1}}}, fails=True)
     assert "experiments.paper: unknown key 'repeat'" in output
     assert not (tmp_path / "results").exists()
@@ -41,7 +46,8 @@ def test_a_missing_folder_or_misspelt_key_stops_the_run_before_it_writes(tmp_pat
 def test_a_truncated_xml_file_is_named(tmp_path, scan):
     truncate(scan / "marks.xml")
     output = snakemake(tmp_path, {"annotations": scan, "images": scan}, "data", fails=True)
-    assert "marks.xml is truncated" in output
+    assert "marks.xml is truncated" in output.splitlines()[-1]
+    assert len(output.splitlines()) <= 6
     assert not (tmp_path / "results/data/annotations.csv").exists()
 
 
@@ -58,22 +64,18 @@ def test_a_truncated_slice_is_named_and_left_out(tmp_path, scan):
     assert set(pd.read_csv(data / "nodules.csv")["patient_id"]) == {"'=P"}
 
 
-def test_the_bundle_refuses_outlines_that_it_has_not_measured(tmp_path, scan):
-    assert "Set `images`" in snakemake(tmp_path, {"annotations": scan}, "data", fails=True)
+def test_the_bundle_refuses_outlines_that_it_has_not_measured(scan):
+    with pytest.raises(InputError, match="Set `images`"):
+        read_lidc(str(scan))[0].features("with_outline")
 
 
-@pytest.mark.parametrize(
-    ("experiment", "message"),
-    [
-        ({"min_size": 500}, "the cohort is empty"),
-        ({"cohort": ["LIDC-IDRI-0001", "LIDC-IDRI-9999"]}, "no such patient: 'LIDC-IDRI-9999'"),
-        ({"cohort": ["LIDC-IDRI-0001"]}, "lower `folds`"),
-    ],
-)
-def test_a_cohort_that_cannot_be_used(tmp_path, experiment, message):
-    config = {"experiments": {"mine": experiment}}
-    assert message in snakemake(tmp_path, config, "results/mine/predictions.csv", fails=True)
-    assert not (tmp_path / "results/mine/predictions.csv").exists()
+def test_a_fault_that_two_experiments_share_is_the_one_last_line(tmp_path):
+    lone = {"cohort": ["LIDC-IDRI-0001"]}
+    config = {"experiments": {"one": lone, "two": lone}, "run": ["one", "two"]}
+    lines = snakemake(tmp_path, config, "--keep-going", fails=True).splitlines()
+    assert [line for line in lines if "ERROR" in line or "Error" in line] == lines[-1:]
+    assert "lower `folds`" in lines[-1]
+    assert not (tmp_path / "results/one/predictions.csv").exists()
 
 
 def test_two_runs_never_share_a_results_folder(tmp_path):

@@ -16,7 +16,7 @@ from lidc_cad.datasets.lidc.diagnosis_sheet import read_diagnoses
 from lidc_cad.errors import InputError
 from lidc_cad.io import http
 from lidc_cad.io.image_index import index_files
-from lidc_cad.steps import download as download_file
+from lidc_cad.steps import download as download_step
 from tests.layouts import files
 from tests.running import SHEET, command, differences, snakemake, tables
 from tests.servers import FAULTS, MINIO, Proxy, s3_server, wait_for
@@ -179,10 +179,7 @@ def test_a_web_page_is_not_kept_as_the_sheet(proxy, tmp_path, monkeypatch):
 @pytest.mark.parametrize("name", ["LIDC-XML-only.zip", SHEET.partition("/")[2]])
 def test_a_damaged_file_in_the_cache_is_set_aside_and_fetched_again(proxy, tmp_path, name):
     (tmp_path / name).write_bytes(b"PK half")
-    address, receipt = f"{proxy.url}/tcia", tmp_path / "receipt"
-    download_file.run(
-        base_url=address, destination=str(tmp_path / name), version="", receipt=receipt
-    )
+    download_step.run(f"{proxy.url}/tcia", str(tmp_path / name), "", {"state": tmp_path / "state"})
     assert (tmp_path / name).stat().st_size > 40_000
     assert (tmp_path / f"{name}.damaged-1").read_bytes() == b"PK half"
 

@@ -71,13 +71,12 @@ def test_experiments_rerun_only_what_changed(tmp_path):
         path.name for path, time in times(results / "second").items() if time != before[path]
     }
     assert "table4_results.csv" in changed
-    assert not changed & {
-        "cohort.csv",
-        "figure2_outlines.png",
-        "figure3_tree.png",
-        "table5_against_model.csv",
-    }
+    assert "cohort.csv" not in changed
     assert times(results / "data") | times(results / "first") == untouched
+
+    second["reports"] = ["leaderboard"]
+    assert "train" not in run("second"), "another report needs no fitting"
+    assert not (results / "second/tables/agreement.csv").exists()
 
     second["folds"] = 500
     snakemake(
@@ -99,6 +98,6 @@ def test_experiments_rerun_only_what_changed(tmp_path):
 def test_results_that_snakemake_has_no_record_of_are_not_trusted(bundled_run, tmp_path):
     shutil.copytree(bundled_run / "results", tmp_path / "results")
     assert "Nothing to be done" in snakemake(bundled_run, quick_config(run=[]), "--dry-run")
-    assert "evaluate" in snakemake(tmp_path, quick_config(seed=1), "--dry-run")
+    assert "rule train" in snakemake(tmp_path, quick_config(seed=1), "--dry-run")
     respelt = quick_config(seed=1, results=bundled_run / "results")
-    assert "evaluate" in snakemake(bundled_run, respelt, "--dry-run")
+    assert "rule train" in snakemake(bundled_run, respelt, "--dry-run")

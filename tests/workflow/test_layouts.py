@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from lidc_cad.datasets.lidc.pylidc_db import all_slice_positions
 from tests.layouts import DAMAGE, LAYOUTS, files, without_largest_slice
 from tests.running import snakemake, times
 
@@ -24,7 +25,7 @@ def messy(annotations, scan_folders, original_downloads, tmp_path_factory):
     root = tmp_path_factory.mktemp("messy images")
     shutil.copytree(next(original_downloads.glob("*/*/*0001")), root / "with SEG and SR")
     scans = annotations.groupby("series_uid", sort=False)
-    steps = {uid: np.diff(slice_positions(uid)) for uid in list(scans.groups)[1:700]}
+    steps = {uid: np.diff(all_slice_positions()[uid]) for uid in list(scans.groups)[1:700]}
     uneven = [uid for uid, step in steps.items() if np.ptp(step) > 0.5]
     series = annotations.groupby("patient_id")["series_uid"].unique()
     twins = next(uids for uids in series if len(uids) == 2)
@@ -98,7 +99,7 @@ def test_everything_is_measured_or_listed_and_the_run_says_how_much(run, annotat
     measured, excluded = read(run[0], "features.csv").index, read(run[0], "exclusions.csv")
     ids = annotations["annotation_id"]
     assert (ids.isin(measured) != ids.isin(excluded.index)).all()
-    assert f"the images cover {len(measured)} of 6859 annotations" in run[1]
+    assert f"the images cover {len(measured):,} of 6,859 annotations" in run[1]
     reasons = {"/".join(Path(item).parts[-2:]): why for item, why in excluded["reason"].items()}
     assert reasons["strays/LICENSE"] == "file that is neither DICOM nor a volume"
     assert (

@@ -8,6 +8,8 @@ import pandas as pd
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from lidc_cad.core.names import TABLE, by_name
+from lidc_cad.steps import report
 from tests.builders import annotation, box, dicom, xml
 from tests.running import quick_config, snakemake
 
@@ -216,3 +218,15 @@ def test_users_text_stays_text(tmp_path):
 def test_snakemakes_own_report_has_the_captions(bundled_run, tmp_path):
     snakemake(bundled_run, quick_config(), "--report", tmp_path / "own.html")
     assert "The top three levels of the tree" in (tmp_path / "own.html").read_text(encoding="utf-8")
+
+
+def test_an_experiment_of_an_earlier_version_is_still_compared(bundled_run, tmp_path):
+    results = shutil.copytree(bundled_run / "results", tmp_path / "results")
+    shutil.copytree(results / "paper", results / "earlier", ignore=shutil.ignore_patterns(".page"))
+    names = [f"{name}{end}" for name in ("comparison", "differences") for end in TABLE]
+    outputs = by_name(results / name for name in (*names, "report.html", "headline.txt"))
+    report.run(results, ["paper"], None, 0, {}, outputs)
+    gaps = pd.read_csv(results / "differences.csv")
+    assert set(gaps["first"]) == {"earlier/bdt"}
+    assert gaps["difference"].abs().max() < 1e-9
+    assert "Run it again to see its tables" in outputs["report.html"].read_text(encoding="utf-8")

@@ -17,5 +17,5 @@ def test_no_job_brings_another_rule_onto_its_node(sources, tmp_path, monkeypatch
     with SnakemakeApi() as api:
         workflow = api.workflow(ResourceSettings(cores=1), config, snakefile=ROOT / "Snakefile")
         jobs = [rule for rule in workflow._workflow.rules if rule.script]
-    assert len(jobs) > 30
+    assert {rule.name for rule in jobs} >= {"ingest", "features", "labels", "train", "summarise"}
     assert {rule.name: rule.dependencies for rule in jobs if rule.dependencies} == {}

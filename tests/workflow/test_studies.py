@@ -98,6 +98,7 @@ def test_nothing_beats_the_linear_models(shared, tmp_path, cases):
         for name in ("table2_unbalanced", "table3_balanced")
     )
     for table in (unbalanced, balanced):
+        assert table["auc_p_holm"].drop("logistic").between(0, 1).all()
         assert table.query("auc_gain > 0 and auc_p_holm < 0.05").empty
     best = unbalanced["auc_gain"].drop("mixed").idxmax()
     assert cells(

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pandas as pd
 import pytest
 
@@ -5,7 +7,7 @@ from lidc_cad.datasets.lidc import bundle
 from lidc_cad.datasets.lidc.diagnosis_sheet import read_diagnoses
 from lidc_cad.datasets.lidc.scans import scan_table
 from lidc_cad.errors import InputError
-from lidc_cad.features import ONE_READER, PANEL_REGIONS
+from lidc_cad.features import REGIONS
 from tests.running import SHEET, snakemake
 
 STALE = "run `make bundle`"
@@ -24,37 +26,32 @@ def test_the_bundled_facts_are_what_the_code_reads_now(shared, xml_reading, anno
 
 
 @pytest.mark.parametrize("every", [20, pytest.param(1, marks=pytest.mark.slow)])
-def test_the_bundled_3d_features_are_what_the_code_measures_now(scan_folders, tmp_path, every):
+def test_the_bundled_3d_features_are_what_the_code_measures_now(
+    lidc, scan_folders, tmp_path, every
+):
     (tmp_path / "images").mkdir()
     for uid in sorted(scan_folders)[::every]:
         (tmp_path / "images" / uid).symlink_to(scan_folders[uid])
-    paths = [f"data/features_3d/{region}.csv" for region in (ONE_READER, *PANEL_REGIONS)]
-    for results, images in (("fresh", "images"), ("bundled", "bundled")):
-        snakemake(
-            tmp_path,
-            {"images": images, "results": results},
-            *(f"{results}/{path}" for path in paths),
-        )
-    for path in paths:
-        fresh, bundled = (
-            pd.read_csv(tmp_path / run / path, index_col=0) for run in ("fresh", "bundled")
-        )
+    paths = {region: f"results/data/features_3d/{region}.csv" for region in REGIONS}
+    snakemake(tmp_path, {"images": "images"}, *paths.values())
+    for region, path in paths.items():
+        fresh, bundled = pd.read_csv(tmp_path / path, index_col=0), lidc.features(region)
         assert len(fresh) >= len(bundled) / every / 2
-        pd.testing.assert_frame_equal(fresh, bundled.loc[fresh.index], rtol=1e-6, obj=STALE)
+        bundled = bundled.set_index(fresh.index.name).loc[fresh.index].astype(float)
+        pd.testing.assert_frame_equal(fresh, bundled, rtol=1e-6, obj=STALE)
 
 
 @pytest.mark.parametrize("edit", ["moved", "another slice"])
-def test_serves_no_other_region_than_the_one_measured(pylidc_reading, annotations, edit):
-    row = annotations.head(1)
-    drawn = next(a for a in pylidc_reading.annotations if a.id == row["annotation_id"].item())
-    contours = drawn.contours
-    assert len(bundle.features(bundle.keys_2d(row, {drawn.id: contours}), "with_outline")) == 1
+def test_serves_no_other_region_than_the_one_measured(lidc, edit):
+    row = lidc.annotations.head(1)
+    key, alone = row["annotation_id"].item(), replace(lidc, annotations=row)
+    assert len(alone.features("with_outline")) == 1
     if edit == "moved":
-        contours = [contour._replace(points=contour.points + 1) for contour in contours]
+        alone.contours = {key: [c._replace(points=c.points + 1) for c in lidc.contours[key]]}
     else:
-        row = row.assign(z=min(contour.z for contour in contours))
+        alone.annotations = row.assign(z=min(contour.z for contour in lidc.contours[key]))
     with pytest.raises(InputError, match="Set `images`"):
-        bundle.features(bundle.keys_2d(row, {drawn.id: contours}), "with_outline")
+        alone.features("with_outline")
 
 
 def test_the_table_of_scans_agrees_with_the_scans_own_headers(shared, pylidc_reading):

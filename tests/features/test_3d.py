@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 from math import pi
 from pathlib import Path
 
@@ -9,14 +10,19 @@ from scipy.spatial import ConvexHull
 from scipy.spatial.distance import pdist
 from skimage.measure import marching_cubes, mesh_surface_area
 
+from lidc_cad.core.patch import Patch
 from lidc_cad.core.records import Geometry
-from lidc_cad.features.measure import measure_solid
+from lidc_cad.datasets.lidc.images import ScanReader
+from lidc_cad.features.measure import measure_patch, measure_solid
+from lidc_cad.features.region_3d import Region3D
+from lidc_cad.features.regions import measure_regions
 from lidc_cad.features.surface import surface
 from lidc_cad.io.image_index import index_files
 from tests.builders import box, dicom
 from tests.features.phantoms import SPACING, phantom
 from tests.running import ROOT
 
+GEOMETRY = Geometry(1.0, 2.0, np.empty(0))
 MIRP = json.loads(Path(__file__).with_name("mirp_values.json").read_text())["values"]
 
 
@@ -98,12 +104,14 @@ def test_tiny_and_uniform_nodules_are_finite_and_all_are_in_the_docs(shape, hu):
         ("pmap", (100 + 36 + 16) / 3, 4800 / 152),
     ],
 )
-def test_regions_of_a_panel(tmp_path, region, voxels, mean):
-    stored = np.full((40, 40), 1024, np.int16)
-    stored[10:14, 10:14] += 100
-    series, _ = index_files([str(dicom(tmp_path / "a.dcm", stored))])
-    target = Target("N", [[box(10, 10, side, side)] for side in (10, 6, 4)])
-    ((_, values),) = measure_stacks([target], region, series, Geometry(1.0, 2.0, []))
+def test_regions_of_a_panel(region, voxels, mean):
+    hu, reads = np.zeros((40, 40)), []
+    hu[10:14, 10:14] = 100
+    readers = [[box(10, 10, side, side)] for side in (10, 6, 4)]
+    outlines = {"nodule_id": {"N": readers}, "annotation_id": {"A": readers[:1]}}
+    measured = measure_regions(outlines, GEOMETRY, lambda uid, z: reads.append(z) or hu)
+    assert (len(measured), reads) == (6, [0]), "a slice is read once for all regions"
+    (values,) = (values for name, _, values in measured if name == region)
     assert (values["size3d_voxel_volume"], values["intensity3d_mean"]) == pytest.approx(
         (2 * voxels, mean)
     )
@@ -111,8 +119,10 @@ def test_regions_of_a_panel(tmp_path, region, voxels, mean):
 
 def test_a_missing_slice_leaves_the_outline_out(tmp_path):
     series, _ = index_files([str(dicom(tmp_path / "a.dcm", np.zeros((40, 40), np.int16)))])
-    target = Target("A", [[box(10, 10, 5, 5), box(10, 10, 5, 5, z=2.0)]])
-    ((_, reason),) = measure_stacks([target], "largest", series, Geometry(1.0, 2.0, []))
+    outlines = {"annotation_id": {"A": [[box(10, 10, 5, 5), box(10, 10, 5, 5, z=2.0)]]}}
+    ((*_, reason),) = measure_regions(
+        outlines, GEOMETRY, lambda *at: ScanReader().read(series, *at).hu
+    )
     assert "slice is not among" in reason
 
 
@@ -145,3 +155,21 @@ def test_shares_of_readers_and_impossible_spacings_are_refused(share, spacing):
     mask[1:] = share
     with pytest.raises(ValueError, match="must be"):
         measure_solid(np.zeros(mask.shape), mask, spacing)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_depth_is_scipys_distance_transform(seed):
+    rng = np.random.default_rng(seed)
+    field = ndimage.gaussian_filter(rng.normal(size=(3, *rng.integers(2, 40, 2))), seed % 4)
+    mask = field >= np.quantile(field, rng.random())
+    region = Region3D(Patch.of(field, mask, SPACING))
+    for plane, ours in zip(region.mask, region.depth, strict=True):
+        inside, outside = map(ndimage.distance_transform_edt, (plane, ~plane))
+        np.testing.assert_array_equal(ours, inside - outside if plane.any() else -np.inf)
+
+
+def test_a_family_that_needs_ct_refuses_other_images():
+    patch = replace(Patch.of(np.ones((1, 3, 3)), np.ones((1, 3, 3), bool), SPACING), modality="mr")
+    assert measure_patch(patch, ["size", "size3d"])["size_area"] == 9
+    with pytest.raises(ValueError, match="density features need ct"):
+        measure_patch(patch, ["density"])

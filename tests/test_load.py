@@ -11,8 +11,10 @@ import pytest
 import SimpleITK as sitk
 
 import lidc_cad
+from lidc_cad.api import LoadedCohort
 from lidc_cad.cli import main
 from lidc_cad.errors import InputError
+from lidc_cad.settings.experiment import Experiment
 
 PATIENTS = [f"LIDC-IDRI-{number:04}" for number in range(1, 21)]
 
@@ -59,19 +61,21 @@ def test_folds_keep_patients_whole_and_masks_have_the_measured_volume(few):
         {"filters": {"slice_thickness": {"max": 2}}, "cohort": "first_release"},
     ],
 )
-def test_a_patient_has_one_fold_in_every_cohort(bundled_run, settings):
-    everyone, some = (lidc_cad.load(bundled_run / "results", **s).folds for s in ({}, settings))
+def test_a_patient_has_one_fold_in_every_cohort(lidc, settings):
+    experiments = (Experiment(**{"cohort": "all", **each}) for each in ({}, settings))
+    everyone, some = (LoadedCohort(lidc, each, None, 2012).folds for each in experiments)
     assert 100 < len(some) < len(everyone)
     assert some.equals(everyone.loc[some.index])
 
 
 def test_a_patch_is_that_box_of_the_original_scan(few, original_downloads):
     folder = next(original_downloads.glob("*/*/*0001/*/*-NA-03192"))
-    scan = sitk.GetArrayFromImage(
-        sitk.ReadImage(sitk.ImageSeriesReader.GetGDCMSeriesFileNames(str(folder)))
-    )
+    image = sitk.ReadImage(sitk.ImageSeriesReader.GetGDCMSeriesFileNames(str(folder)))
+    scan = sitk.GetArrayFromImage(image)
     key = few.nodules.index[0]
-    masks, top, left, _, first = few.stack(key, 30, 3)
+    patch = few.crop(key, 30, 3)
+    masks, (left, top) = patch.masks, np.rint(patch.affine[:2, 3] / patch.spacing[1]).astype(int)
+    first = image.TransformPhysicalPointToIndex((*image.GetOrigin()[:2], patch.affine[2, 3]))[2]
     _, slices, rows, columns = masks.shape
     box = scan[first : first + slices, top : top + rows, left : left + columns]
     np.testing.assert_array_equal(few.patch(key, 30, 3), box)
@@ -132,7 +136,7 @@ def test_export_writes_what_nibabel_reads_and_lists_the_rest(few, original_downl
         main(command)
 
 
-def test_an_export_stops_if_the_disk_is_full_for_a_moment(bundled_run, tmp_path, monkeypatch):
+def test_an_export_stops_if_the_disk_is_full_for_a_moment(tmp_path, monkeypatch):
     (tmp_path / "patients.csv").write_text("\n".join(PATIENTS))
     writes, write = itertools.count(), Path.write_bytes
 
@@ -143,7 +147,7 @@ def test_an_export_stops_if_the_disk_is_full_for_a_moment(bundled_run, tmp_path,
         return write(path, content)
 
     monkeypatch.setattr(Path, "write_bytes", failing_once)
-    options = ["--results", bundled_run / "results", "--cohort", tmp_path / "patients.csv"]
+    options = ["--cohort", tmp_path / "patients.csv"]
     with pytest.raises(SystemExit, match=r"nii\.gz could not be written: No space left"):
         main(["export", "--out", *map(str, [tmp_path / "out", *options])])
     written = [path for path in (tmp_path / "out").rglob("*") if path.is_file()]

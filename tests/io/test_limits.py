@@ -14,6 +14,7 @@ from lidc_cad.datasets.lidc.diagnosis_sheet import read_diagnoses
 from lidc_cad.datasets.lidc.lidc_xml import read_xml
 from lidc_cad.datasets.lidc.patient_list import read_patient_list
 from lidc_cad.errors import InputError
+from lidc_cad.io.images import read_image
 from tests.builders import annotation, box, sheet, tables_of, xml
 
 SOUND = xml(
@@ -150,7 +151,7 @@ def test_an_oversized_volume_is_refused_by_its_header(tmp_path):
     )
     (tmp_path / "a.mhd").write_text(header)
     with pytest.raises(InputError, match="past the limit"):
-        Volume(str(tmp_path / "a.mhd"), "1.2.3")
+        read_image(tmp_path / "a.mhd")
 
 
 def test_oversized_sheets_are_refused(tmp_path):
