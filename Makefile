@@ -4,17 +4,18 @@ PEERS ?= .peers
 CORES ?= all
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 INSTALLED := .venv/.installed
+TOOLS := .venv/.tools-installed
 
 .PHONY: run test lint check-full benchmark bundle model schema docs
 
 # The default workflow.
 run: $(INSTALLED)
-	$(BIN)/snakemake --cores $(CORES) --quiet rules
+	$(BIN)/snakemake --cores $(CORES)
 
-test: $(INSTALLED)
+test: $(TOOLS)
 	$(BIN)/pytest --numprocesses 2 --dist loadgroup
 
-lint: $(INSTALLED)
+lint: $(TOOLS)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
@@ -26,7 +27,7 @@ check-full: lint
 	$(BIN)/pytest -m "" --numprocesses 2 --dist loadfile
 
 # make benchmark DICOM=folder TABLE=marksheet.csv [PEER_PYTHON=python3.12] [ONLY=peers|waits|cores]
-benchmark: $(INSTALLED) $(PEERS)/.installed
+benchmark: $(TOOLS) $(PEERS)/.installed
 	$(BIN)/python benchmarks/run.py "$(DICOM)" "$(TABLE)" $(PEERS)/bin/python $(if $(ONLY),--only $(ONLY))
 
 $(PEERS)/.installed: benchmarks/peers.txt
@@ -38,7 +39,7 @@ $(PEERS)/.installed: benchmarks/peers.txt
 bundle: $(INSTALLED)
 	$(BIN)/snakemake bundle --cores $(CORES) --config results=results/.bundle \
 		annotations="$(XML)" images="$(DICOM)" diagnosis="$(SHEET)"
-	cp results/.bundle/.work/bundle/* src/lidc_cad/bundle/
+	cp results/.bundle/.work/bundle/* src/lidc_cad/datasets/lidc/bundled/
 
 # Train the model that `lidc-cad predict` ships with.
 model: $(INSTALLED)
@@ -46,7 +47,7 @@ model: $(INSTALLED)
 	cp results/beyond/models/best.npz src/lidc_cad/trained/
 
 schema: $(INSTALLED)
-	$(BIN)/python -c "import json, lidc_cad.settings as s; \
+	$(BIN)/python -c "import json, lidc_cad.settings.project as s; \
 		print(json.dumps(s.Settings.model_json_schema(), indent=2))" > workflow/schemas/config.schema.json
 
 # Copy the default run's audit into the docs.
@@ -57,5 +58,9 @@ docs: run
 $(INSTALLED): pyproject.toml
 	$(PYTHON) -c "import sys; sys.version_info < (3, 11) and sys.exit('Python 3.11 or newer is needed: make PYTHON=...')"
 	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --editable .
+	touch $@
+
+$(TOOLS): $(INSTALLED)
 	$(BIN)/python -m pip install --quiet --editable ".[dev]"
 	touch $@

@@ -13,10 +13,10 @@ from lidc_cad.io.folders import files_under
 def gather(images: Path, table: Path) -> dict[str, Any]:
     """Take every tenth nodule's pixels, and every nodule's features."""
     data = lidc_cad.load(images=images)
-    solids, regions = [], []
+    volumes, regions = [], []
     for key in data.nodules.index[3::10]:
         hu, mask = np.nan_to_num(data.patch(key), nan=-1000), data.masks(key)[0]
-        solids.append((hu, mask, data.spacing(key)))
+        volumes.append((hu, mask, data.spacing(key)))
         largest = mask.sum(axis=(1, 2)).argmax()
         rows, columns = mask[largest].nonzero()
         box = np.s_[largest, rows.min() - 6 : rows.max() + 7, columns.min() - 6 : columns.max() + 7]
@@ -27,7 +27,7 @@ def gather(images: Path, table: Path) -> dict[str, Any]:
         "files": [path for path in files_under(images) if path.endswith(".dcm")],
         "collections": 1,
         "regions": regions,
-        "solids": solids,
+        "volumes": volumes,
         "X": ((data.features - data.features.min()) / np.ptp(data.features, axis=0)).to_numpy(),
         "shares": data.labels.to_numpy(),
         "folds": data.folds["fold"].to_numpy(),
@@ -42,7 +42,7 @@ def tenfold(inputs: dict[str, Any], axis: int) -> dict[str, Any]:
     larger = {**inputs, "X": X + np.random.default_rng(0).normal(0, 0.01, X.shape)}
     if axis:
         return larger
-    copies = {name: inputs[name] * 10 for name in ("regions", "solids", "collections")}
+    copies = {name: inputs[name] * 10 for name in ("regions", "volumes", "collections")}
     return (
         larger
         | copies

@@ -47,9 +47,9 @@ def features(inputs: Inputs) -> Work:
     return lambda: [measure(*region, families) for region in inputs["regions"]]
 
 
-def solids(inputs: Inputs) -> Work:
+def features_3d(inputs: Inputs) -> Work:
     families = ["size3d", "shape3d", "intensity3d"]
-    return lambda: [measure_solid(*solid, families) for solid in inputs["solids"]]
+    return lambda: [measure_solid(*volume, families) for volume in inputs["volumes"]]
 
 
 def belief_tree(inputs: Inputs) -> Work:
@@ -106,5 +106,15 @@ def plain_loop(inputs: Inputs) -> Work:
 
 
 if __name__ == "__main__":
-    races = grouping, headers, features, solids, belief_tree, c45, forest, tournament, plain_loop
+    races = (
+        grouping,
+        headers,
+        features,
+        features_3d,
+        belief_tree,
+        c45,
+        forest,
+        tournament,
+        plain_loop,
+    )
     main({race.__name__: race for race in races})

@@ -181,8 +181,8 @@ def pictologics_features(inputs: Inputs) -> Work:
     return lambda: [one(*region) for region in inputs["regions"]]
 
 
-def pictologics_solids(inputs: Inputs) -> Work:
-    return lambda: [_with_pictologics(*solid) for solid in inputs["solids"]]
+def pictologics_3d(inputs: Inputs) -> Work:
+    return lambda: [_with_pictologics(*volume) for volume in inputs["volumes"]]
 
 
 def _weighted_tree(X: np.ndarray, shares: np.ndarray) -> Any:

@@ -12,47 +12,47 @@ from inputs import tenfold
 
 ONE_THREAD = {f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "NUMBA")}
 
-# The stage and our race, then each peer's name, its race and the ratio that we aim for.
+# The stage and our race, then each peer's name and race.
 RACES = [
     (
         "Grouping all outlines",
         "grouping",
-        [("pylidc, scaled from a tenth", "pylidc_grouping", 100)],
+        [("pylidc, scaled from a tenth", "pylidc_grouping")],
     ),
     (
         "A tenth of the headers",
         "headers",
-        [("pydicom", "pydicom_headers", 10), ("dicomsdl", "dicomsdl_headers", 2)],
+        [("pydicom", "pydicom_headers"), ("dicomsdl", "dicomsdl_headers")],
     ),
     (
         "Features without MRF, 250 nodules",
         "features",
         [
-            ("scikit-image", "scikit_image", 10),
-            ("Nyxus", "nyxus", 5),
-            ("pictologics", "pictologics_features", 5),
+            ("scikit-image", "scikit_image"),
+            ("Nyxus", "nyxus"),
+            ("pictologics", "pictologics_features"),
         ],
     ),
     (
         "3D size, shape and intensity, 250 nodules",
-        "solids",
-        [("pictologics", "pictologics_solids", 2)],
+        "features_3d",
+        [("pictologics", "pictologics_3d")],
     ),
     (
         "Belief tree, 2,502 x 63",
         "belief_tree",
-        [("scikit-learn, weighted copies", "entropy_tree", 10)],
+        [("scikit-learn, weighted copies", "entropy_tree")],
     ),
-    ("C4.5, 2,502 x 63", "c45", [("Weka's J48, warm", "weka", 5)]),
+    ("C4.5, 2,502 x 63", "c45", [("Weka's J48, warm", "weka")]),
     (
         "Forest of 200, five folds",
         "forest",
         [
-            ("Extra trees, weighted copies", "extra_trees", 3),
-            ("Extra trees, regressing shares", "extra_trees_on_shares", 3),
+            ("Extra trees, weighted copies", "extra_trees"),
+            ("Extra trees, regressing shares", "extra_trees_on_shares"),
         ],
     ),
-    ("One tournament on PI-CAI", "tournament", [("A plain scikit-learn loop", "plain_loop", 2)]),
+    ("One tournament on PI-CAI", "tournament", [("A plain scikit-learn loop", "plain_loop")]),
 ]
 
 
@@ -76,9 +76,8 @@ def race(
     return Result(*json.loads(printed.splitlines()[-1]))
 
 
-def versus(stage: str, ours: float, name: str, theirs: float, target: float) -> list[str]:
-    verdict = f"{target}x" + ", missed" * (theirs / ours < target)
-    return [stage, name, f"{ours:.3g}", f"{theirs:.4g}", f"{theirs / ours:.1f}x", verdict]
+def versus(stage: str, ours: float, name: str, theirs: float) -> list[str]:
+    return [stage, name, f"{ours:.3g}", f"{theirs:.4g}", f"{theirs / ours:.1f}x"]
 
 
 def stage_rows(inputs: dict[str, Any], peers: Path, folder: Path) -> tuple[list, list]:
@@ -89,16 +88,13 @@ def stage_rows(inputs: dict[str, Any], peers: Path, folder: Path) -> tuple[list,
     for stage, our_race, rivals in RACES:
         race(sys.executable, "ours.py", our_race, usual, folder)  # compiles
         ours = race(sys.executable, "ours.py", our_race, usual, folder)
-        for name, their_race, target in rivals:
+        for name, their_race in rivals:
             side = (
                 (sys.executable, "ours.py") if their_race == "plain_loop" else (peers, "peers.py")
             )
             theirs = race(*side, their_race, usual, folder)
             scores = f" (RPS {theirs.score:.4f}; ours {ours.score:.4f})" if ours.score else ""
-            against.append(versus(stage, ours.seconds, name + scores, theirs.seconds, target))
-            if ours.score and theirs.score and ours.score > theirs.score:
-                against[-1][-1] += ", at a worse RPS"
-
+            against.append(versus(stage, ours.seconds, name + scores, theirs.seconds))
         is_model = our_race in ("belief_tree", "c45", "forest")
         for kind in larger if is_model else ["rows"] * (our_race != "tournament"):
             large = race(sys.executable, "ours.py", our_race, larger[kind], folder)

@@ -8,7 +8,7 @@ from pathlib import Path
 from inputs import gather
 from races import race, stage_rows, versus
 from tabulate import tabulate
-from waits import core_rows, papers_tables, wait_rows
+from waits import core_rows, wait_rows, workflow
 
 PAGE = Path(__file__).parents[1] / "docs/speed.md"
 
@@ -23,22 +23,22 @@ def write(name: str, headers: list[str], rows: list[list[str]]) -> None:
 
 def peers_and_sizes(folder: Path, images: Path, table: Path, peers: Path) -> None:
     inputs = gather(images, table)
-    papers_tables(folder, images, "compiling")
-    ours = papers_tables(folder, images, "whole").cpu_seconds
+    workflow(folder, images=images, results="compiling")
+    ours = workflow(folder, images=images, results="whole").cpu_seconds
     theirs = race(peers, "peers.py", "whole_job", inputs, folder).seconds
     peer = "pylidc, scikit-image and scikit-learn, scaled from a tenth"
-    whole = versus("All DICOM to the paper's tables", ours, peer, theirs, 20)
+    whole = versus("The whole run from all DICOM", ours, peer, theirs)
     against, sizes = stage_rows(inputs, peers, folder)
-    write("peers", ["Stage", "Peer", "Ours, s", "Peer, s", "Ratio", "Target"], [whole, *against])
-    write("sizes", ["Stage", "Ten times the", "Time", "Peak MB"], sizes)
+    write("peers", ["Step", "Peer", "Ours, s", "Peer, s", "Ratio"], [whole, *against])
+    write("sizes", ["Step", "Ten times the", "Time", "Peak MB"], sizes)
 
 
 def waits(folder: Path, images: Path, table: Path, _: Path) -> None:
-    write("waits", ["What", "Seconds", "Peak GB", "Target"], wait_rows(folder, images, table))
+    write("waits", ["What", "Seconds", "Peak GB"], wait_rows(folder, images, table))
 
 
 def cores(folder: Path, images: Path, table: Path, _: Path) -> None:
-    write("cores", ["Stage", "One core, s", "Two, s", "Ratio"], core_rows(folder, images, table))
+    write("cores", ["Step", "One core, s", "Two, s", "Ratio"], core_rows(folder, images, table))
 
 
 PARTS = {"peers": peers_and_sizes, "waits": waits, "cores": cores}

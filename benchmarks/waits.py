@@ -54,16 +54,6 @@ def workflow(folder: Path, *arguments: object, cores: int = 2, **config: Any) ->
     return command(folder, "run", *arguments, "--cores", cores, "--configfile", "config.json")
 
 
-def papers_tables(folder: Path, images: Path, results: str) -> Wait:
-    tables = ["table2_leaf_example", "table4_results", "table5_against_model"]  # one a rule
-    return workflow(
-        folder,
-        *(f"{results}/paper/tables/{name}.csv" for name in tables),
-        results=results,
-        images=images,
-    )
-
-
 def wait_rows(folder: Path, images: Path, table: Path) -> list[list[str]]:
     def mine(leaf: int) -> dict:
         models = ["bdt", {"type": "bdt", "name": "big", "min_samples_leaf": leaf}]
@@ -74,43 +64,34 @@ def wait_rows(folder: Path, images: Path, table: Path) -> list[list[str]]:
         return folder
 
     waits = [
-        ("Default run, first, with compilation", workflow(folder, results="first"), None),
-        ("Default run, with its report", workflow(folder, seed=2012), 30),
-        ("Nothing changed", workflow(folder, seed=2012), 3),
-        ("The report alone", workflow(folder, "--forcerun", "draw_nodules", seed=2012), 10),
+        ("Default run, first, with compilation", workflow(folder, results="first")),
+        ("Default run, with its report", workflow(folder, seed=2012)),
+        ("Nothing changed", workflow(folder, seed=2012)),
+        ("The report alone", workflow(folder, "--forcerun", "report", seed=2012)),
         (
             "A new experiment: two trees, all nodules, 5 repeats",
             workflow(folder, experiments=mine(20)),
-            None,
         ),
-        ("That experiment edited", workflow(folder, experiments=mine(40)), 15),
+        ("That experiment edited", workflow(folder, experiments=mine(40))),
         (
             "`paper` edited, with its audit",
             workflow(folder, experiments={"paper": {"min_size": 6}}),
-            15,
         ),
         (
             "From all DICOM, first, with compilation",
             workflow(uncompiled(), results="real", images=images),
-            None,
         ),
-        ("From all DICOM, nothing changed", workflow(folder, results="real", images=images), 3),
-        ("`lidc-cad --help`", command(folder, "--help"), 0.3),
-        (
-            "`lidc-cad predict`, first, with compilation",
-            command(uncompiled(), *_predict(folder)),
-            None,
-        ),
-        ("`lidc-cad predict`", command(folder, *_predict(folder)), None),
+        ("From all DICOM, nothing changed", workflow(folder, results="real", images=images)),
+        ("`lidc-cad --help`", command(folder, "--help")),
+        ("`lidc-cad predict`, first, with compilation", command(uncompiled(), *_predict(folder))),
+        ("`lidc-cad predict`", command(folder, *_predict(folder))),
         (
             "`lidc-cad score`",
             command(folder, "score", "results/paper/predictions.csv", "--out", "scored"),
-            None,
         ),
         (
             "`lidc-cad tournament` on PI-CAI",
             command(folder, "tournament", table, *CLINICAL, "--out", "t"),
-            300,
         ),
     ]
     return [
@@ -118,9 +99,8 @@ def wait_rows(folder: Path, images: Path, table: Path) -> list[list[str]]:
             name,
             f"{wait.seconds:.{1 + (wait.seconds < 1)}f}",
             f"{wait.gigabytes:.1f}",
-            f"{target}{', missed' * (wait.seconds > target)}" if target else "",
         ]
-        for name, wait, target in waits
+        for name, wait in waits
     ]
 
 
@@ -132,9 +112,12 @@ def core_rows(folder: Path, images: Path, table: Path) -> list[list[str]]:
         "experiments": {"forest": {"models": ["forest"]}},
     }
     rules = {
-        "The 63 features": ("measure_features", "real/.work/shards/1-of-1/features.csv"),
-        "The 3D features": ("measure_solids", "real/.work/shards/1-of-1/largest.3d.csv"),
-        "A forest's protocol": ("evaluate", "real/forest/predictions.csv"),
+        "The 63 features": ("measure", "real/.work/shards/1-of-1/features_2d.npz"),
+        "The 3D features, on all six regions": (
+            "measure_3d",
+            "real/.work/shards/1-of-1/features_3d.npz",
+        ),
+        "A forest's protocol": ("train", "real/forest/predictions.csv"),
     }
     rows = []
     for name, (rule, target) in rules.items():

@@ -7,9 +7,11 @@ import numpy as np
 import openpyxl
 import pandas as pd
 import xlwt
-from pydicom.dataset import Dataset, FileMetaDataset
+from pydicom import Dataset as DicomFile
+from pydicom import FileMetaDataset
 from pydicom.uid import CTImageStorage, ExplicitVRLittleEndian
 
+from lidc_cad.core.dataset import Dataset
 from lidc_cad.core.records import Annotation, Contour, Reading
 from lidc_cad.datasets.lidc.scales import LIDC_NAMES, MALIGNANCY, SCALES
 from lidc_cad.datasets.lidc.scans import scan_table
@@ -107,7 +109,7 @@ def _nodule(annotation):
 
 
 def dicom(path, stored, uid="1.2.3.1", z=0.0, series_uid="1.2.3", extra=(), **tags):
-    image = Dataset()
+    image = DicomFile()
     image.file_meta = FileMetaDataset()
     image.file_meta.TransferSyntaxUID = ExplicitVRLittleEndian
     image.SOPClassUID, image.Modality, image.PatientID = CTImageStorage, "CT", "P1"

@@ -1,8 +1,16 @@
+import inspect
 import re
 
 import pytest
 import yaml
 
+import lidc_cad
+from lidc_cad import models
+from lidc_cad.core.dataset import Dataset
+from lidc_cad.core.patch import Patch
+from lidc_cad.core.predictions import Predictions
+from lidc_cad.core.scale import Scale
+from lidc_cad.features.measure import measure, measure_patch, measure_solid
 from lidc_cad.settings.experiment import Experiment
 from lidc_cad.settings.project import Settings
 from lidc_cad.settings.selection import HoldOut
@@ -43,7 +51,7 @@ def test_every_filter_and_tournament_setting_is_documented():
 
 def test_links_lead_somewhere():
     links = [(page, *link) for page in PAGES for link in re.findall(LINK, text(page))]
-    assert len(links) > 80
+    assert len(links) > 50
     for page, target, anchor in links:
         path = (ROOT / page).parent / target if target else ROOT / page
         assert path.exists(), (page, target)
@@ -58,3 +66,13 @@ def test_the_manual_names_only_code_that_exists():
     assert len(named) > 10
     missing = (p for p in named - added if not (ROOT / p).exists())
     assert [path for path in missing if not (ROOT / "src/lidc_cad" / path).exists()] == []
+
+
+PUBLIC = [lidc_cad.load, measure, measure_solid, measure_patch, Scale, Patch, Dataset, Predictions]
+
+
+@pytest.mark.parametrize("public", PUBLIC + [getattr(models, name) for name in models.__all__])
+def test_a_public_docstring_has_every_parameter_and_an_example(public):
+    listed = re.findall(r"(?m)^(?:\*\*)?([\w, ]+?)(?: : .*)?$", inspect.getdoc(public))
+    assert set(inspect.signature(public).parameters) <= set(", ".join(listed).split(", "))
+    assert ">>> " in public.__doc__

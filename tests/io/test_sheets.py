@@ -7,6 +7,7 @@ import xlwt
 from lidc_cad.datasets.feature_table import read_feature_table
 from lidc_cad.datasets.lidc.diagnosis_sheet import read_diagnoses
 from lidc_cad.datasets.lidc.patient_list import read_patient_list
+from lidc_cad.datasets.lidc.scales import SCALES
 from lidc_cad.errors import InputError
 from lidc_cad.io.sheets import read_sheets
 from tests.builders import sheet
@@ -152,7 +153,7 @@ def test_feature_tables_however_saved(tmp_path, layout, form):
         ["N-a1", "P", half, -2],
         ["N-b2", "P", 3, half],
     ]
-    table = read_feature_table(sheet(tmp_path, LAYOUTS[layout](rows), form))
+    table = read_feature_table(sheet(tmp_path, LAYOUTS[layout](rows), form), SCALES)
     assert table.index.name == "nodule_id"
     assert table.to_dict() == {"deep_1": {"N-a1": 0.5, "N-b2": 3}, "b": {"N-a1": -2, "N-b2": 0.5}}
 
@@ -170,7 +171,7 @@ def test_feature_tables_however_saved(tmp_path, layout, form):
 )
 def test_a_bad_feature_table_is_explained(tmp_path, rows, message):
     with pytest.raises(InputError, match=rf"sheet\.csv.*{message}"):
-        read_feature_table(sheet(tmp_path, rows))
+        read_feature_table(sheet(tmp_path, rows), SCALES)
 
 
 @pytest.mark.parametrize("every", [1, 2, 40])

@@ -15,7 +15,7 @@ from lidc_cad.nodules.masks import slice_masks
 
 SHARES = ["p1", "p2", "p3", "p4", "p5"]
 
-PINNED = [0, 0, 0, 0, 1]  # the shipped model, on the first outline
+PINNED = [0.0166, 0.0294, 0.1445, 0.1645, 0.645]  # the shipped model, on the first outline
 
 
 @pytest.fixture(scope="module")

@@ -1,11 +1,12 @@
 import pandas as pd
 
+from lidc_cad.papers.zinovev2012.leaf_example import leaf_predictions
 from lidc_cad.papers.zinovev2012.score_tables import leaf_example_table
 from lidc_cad.reporting.table import Table, number
 
 
 def test_table_2_is_the_papers():
-    predictions = leaf_example_table().data.set_index("row").round(2)
+    predictions = leaf_example_table(leaf_predictions()).data.set_index("row").round(2)
     assert predictions.loc["tdt predicts"].tolist() == [0.67, 0.33, 0, 0, 0]
     assert predictions.loc["bdt predicts"].tolist() == [0.58, 0.33, 0.08, 0, 0]
 

@@ -15,7 +15,7 @@ MEASURING = {"download_slices", "index_images", "ingest", "measure", "features"}
     ("module", "reruns", "leaves"),
     [
         ("features/mrf.py", {"measure"}, {"ingest", "index_images"}),
-        ("nodules/masks.py", {"ingest", "measure"}, {"train"}),
+        ("nodules/masks.py", {"ingest", "measure"}, {"index_images"}),
         ("models/engine.py", {"train", "tournament"}, MEASURING | {"labels"}),
         ("settings/model_types.py", {"train"}, MEASURING | {"labels"}),
         ("reporting/table.py", {"summarise", "report"}, MEASURING | {"labels", "train"}),

@@ -67,10 +67,13 @@ def test_experiments_rerun_only_what_changed(tmp_path):
     before = times(results / "second")
     second["repeats"] = 2
     run("first", "second")
+    after = times(results / "second")
     changed = {
-        path.name for path, time in times(results / "second").items() if time != before[path]
+        path.relative_to(results / "second").as_posix()
+        for path in after
+        if after[path] != before[path]
     }
-    assert "table4_results.csv" in changed
+    assert "tables/table4_results.csv" in changed
     assert "cohort.csv" not in changed
     assert times(results / "data") | times(results / "first") == untouched
 

@@ -47,17 +47,3 @@ if {"annotations", "images", "diagnosis"} <= SETTINGS.input_paths.keys():
             ENVIRONMENT
         script:
             STEP
-
-
-rule data:
-    """Stop after the tables and figures in data/."""
-    input:
-        DATA_FILES,
-        DOWNLOADED_SLICES * FROM_IDC,
-
-
-rule all:
-    default_target: True
-    input:
-        finished_outputs,
-        rules.report.output,

@@ -15,7 +15,10 @@ _Add = Callable[..., Any]
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
-    """A subcommand's options are the arguments of `run` in the module of its name."""
+    """Run the `lidc-cad` command.
+
+    A subcommand's options are the arguments of `run` in the module of its name.
+    """
     options: dict[str, Any]
     given = list(sys.argv[1:] if arguments is None else arguments)
     if given[:1] == ["run"] and given[1:] not in (["-h"], ["--help"]):

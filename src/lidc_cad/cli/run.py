@@ -38,7 +38,10 @@ def snakemake_command(arguments: list[str]) -> list[str]:
 
 
 def _in_utf8(path: Path) -> Path:
-    """Snakemake reads no other encoding, so it is given a copy of such a file."""
+    """Give a config file, or a copy of it, in UTF-8.
+
+    Snakemake reads no other encoding, so it is given a copy of such a file.
+    """
     content = read_config(path).encode()
     if content == path.read_bytes():
         return path

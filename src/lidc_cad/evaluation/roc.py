@@ -37,7 +37,7 @@ def auc(positive: np.ndarray, scores: np.ndarray, weights: np.ndarray) -> np.nda
 
 
 def specificity_at(false: np.ndarray, true: np.ndarray, sensitivity: float) -> np.ndarray:
-    """Give, for each of the `curves`, the best specificity with at least this sensitivity."""
+    """Give each ROC curve's best specificity with at least this sensitivity."""
     reached = true >= sensitivity - 1e-9
     return np.where(
         reached.any(axis=1), 1 - false[np.arange(len(false)), reached.argmax(axis=1)], np.nan

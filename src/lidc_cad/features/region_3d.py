@@ -46,7 +46,7 @@ class Region3D:
 
     @cached_property
     def points(self) -> np.ndarray:
-        """Their (n, 3) positions in millimetres."""
+        """Those voxels' (n, 3) positions in millimetres."""
         return np.transpose(np.unravel_index(self._voted, self.hu.shape)) * self.spacing
 
     @cached_property

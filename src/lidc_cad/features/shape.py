@@ -24,5 +24,8 @@ def features(region: Region2D) -> dict[str, float]:
 
 
 def _ratio(length: float, other: float) -> float:
-    """A region of a pixel or two has a perimeter of 0, and counts as a circle."""
+    """Divide two lengths.
+
+    A region of a pixel or two has a perimeter of 0, and counts as a circle.
+    """
     return length / other if length and other else 1.0

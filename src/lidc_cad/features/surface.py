@@ -14,7 +14,7 @@ from lidc_cad.runtime.compiling import compiled
 
 
 class Surface(NamedTuple):
-    """In millimetres."""
+    """Measures of a surface and of its convex hull, in millimetres."""
 
     area: float
     volume: float

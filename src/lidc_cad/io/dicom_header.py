@@ -35,7 +35,10 @@ _READS = (2048, 2**16, 2**26)  # LIDC's headers reach the slice position within 
 
 
 def identify(read: Callable[[int], bytes], path: str) -> Slice | Exclusion:
-    """`read` gives the file's next bytes."""
+    """Tell which CT slice a file is, or why it is none.
+
+    `read` gives the file's next bytes.
+    """
     head = read(_READS[0])
     start = 132 if head[128:132] == b"DICM" else 0
     if not start and head[:2] not in (b"\x02\x00", b"\x08\x00"):

@@ -12,7 +12,10 @@ _ROUNDING = 0.02  # NIfTI writers may rescale whole numbers, and lose a little
 
 
 def read_label_volume(path: Path, choice: Choice) -> Masks:
-    """A region's label is its value or, if two layers use one value, its place in the file."""
+    """Read the chosen regions of a volume of labels.
+
+    A region's label is its value or, if two layers use one value, its place in the file.
+    """
     volume = read_volume(path)
     marked = [_marked(path, layer, choice) for layer in volume.layers]
     regions = [(at, int(v)) for at, (_, values) in enumerate(marked) for v in np.unique(values)]

@@ -27,7 +27,10 @@ class Ledger:
         return self._record(path).exists()
 
     def is_ours(self, path: Path) -> bool:
-        """An edited file is the user's. A log grows as it is written, so it has no checksum."""
+        """Whether lidc-cad wrote this file, and it is unchanged.
+
+        An edited file is the user's. A log grows as it is written, so it has no checksum.
+        """
         if not path.is_file() or path.is_symlink() or not self.has_claimed(path):
             return False
         return path.suffix == ".log" or file_checksum(path) in self._record(path).read_text()
@@ -44,7 +47,7 @@ class Ledger:
             )
 
     def claim(self, paths: Collection[Path]) -> None:
-        """`check` these paths, and have whatever lidc-cad writes there entered."""
+        """Make sure that these paths are free or ours, and record what is written to them."""
         self.check(paths)
         (self.folder / RECORDS).mkdir(parents=True, exist_ok=True)
         for path in paths:

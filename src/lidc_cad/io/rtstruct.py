@@ -10,7 +10,10 @@ _CLOSED = ("CLOSED_PLANAR", "CLOSEDPLANAR_XOR")
 
 
 def read_rtstruct(dataset: pydicom.Dataset, choice: Choice) -> Masks:
-    """A region's label is its ROI number."""
+    """Read the chosen structures of an RTSTRUCT.
+
+    A region's label is its ROI number.
+    """
     structures = {int(roi.ROINumber): roi for roi in dataset.StructureSetROISequence}
     names = {number: str(roi.get("ROIName") or "") for number, roi in structures.items()}
     drawn = {

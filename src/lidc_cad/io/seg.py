@@ -15,7 +15,10 @@ from lidc_cad.io.volume_files import MAX_VOXELS
 
 
 def read_seg(dataset: pydicom.Dataset, choice: Choice) -> Masks:
-    """A region's label is its segment number."""
+    """Read the chosen segments of a DICOM SEG.
+
+    A region's label is its segment number.
+    """
     import highdicom  # slow to import
 
     path = dataset.filename

@@ -42,7 +42,10 @@ def _is_xml(name: str) -> bool:
 
 
 def _members(source: Path) -> Iterator[_Member]:
-    """Folders and zips are checked whole before any file is read; a tar, as it streams past."""
+    """Yield the name, size and an opener of each of a source's files.
+
+    Folders and zips are checked whole before any file is read; a tar, as it streams past.
+    """
     if source.is_dir() or _is_xml(source.name):
         names = files_under(source) if source.is_dir() else [str(source)]
         paths = map(Path, filter(_is_xml, names))

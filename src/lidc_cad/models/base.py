@@ -120,7 +120,7 @@ def fitted(
     """Fit an estimator, with the seed and the groups if it has a use for them."""
     if hasattr(estimator, "random_state"):
         estimator.random_state = seed
-    return estimator.fit(X, y, **({"groups": groups} if _takes_groups(type(estimator)) else {}))
+    return estimator.fit(X, y, **({"groups": groups} if _takes_groups(estimator.__class__) else {}))
 
 
 @cache

@@ -52,7 +52,10 @@ def one_by_one(candidates: list[Any], data: Round) -> Trials:
 
 
 def _sharing_kernels(candidates: list[SVC], data: Round) -> Trials:
-    """libsvm spends most of its time on the kernel, which NumPy computes faster, and only once."""
+    """Try SVMs, computing each kernel once for all that share it.
+
+    libsvm spends most of its time on the kernel, which NumPy computes faster, and only once.
+    """
     if len(data.X) > _LARGEST_KERNEL:
         yield from one_by_one(candidates, data)
         return
@@ -72,7 +75,10 @@ def _sharing_kernels(candidates: list[SVC], data: Round) -> Trials:
 
 
 def _sharing_neighbours(candidates: list[KNeighborsClassifier], data: Round) -> Trials:
-    """The nearest k are the first of the nearest many, so each metric needs one search."""
+    """Try nearest-neighbour models.
+
+    The nearest k are the first of the nearest many, so each metric needs one search.
+    """
     usable = (each for each in candidates if each.n_neighbors <= len(data.X))
     for _, group in groupby(usable, lambda each: each.metric):
         alike = list(group)

@@ -419,7 +419,10 @@ def _choose_feature(gains: np.ndarray, sizes: np.ndarray, n: int, criterion: int
 
 @compiled()
 def _c45_least_branch(n: int, n_classes: int, min_leaf: int) -> int:
-    """A branch needs a tenth of the cases that an average class has, or 25 if that is fewer."""
+    """Give the fewest cases that C4.5 allows on either side of a cut.
+
+    A branch needs a tenth of the cases that an average class has, or 25 if that is fewer.
+    """
     tenth = -(-n // (10 * n_classes))
     return max(min_leaf, min(tenth, 25))
 

@@ -24,6 +24,7 @@ class _Ensemble(DistributionClassifier):
     saved: ClassVar = {"members": "members_", "weights": "weights_"}
 
     def predict_proba(self, X: ArrayLike) -> np.ndarray:
+        """Give the (n, classes) distributions for (n, features) values."""
         opinions = _opinions(self._read_rows(X), self.members_)
         return np.tensordot(self.weights_, opinions, axes=1)
 
@@ -59,6 +60,13 @@ class StackedClassifier(_Ensemble):
     weights_ : (members,) array
     out_of_fold_ : (n, k) array
         The training cases' predictions by members that had not seen them.
+
+    Examples
+    --------
+    >>> X = [[size] for size in range(40)]
+    >>> y = [[0.75, 0.25, 0]] * 20 + [[0, 0.25, 0.75]] * 20
+    >>> StackedClassifier(["bdt", "ordinal"], random_state=0).fit(X, y).predict([[5], [35]])
+    array([0, 2])
     """
 
     def __init__(
@@ -72,7 +80,10 @@ class StackedClassifier(_Ensemble):
         self.random_state = random_state
 
     def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
-        """Learn from labels or distributions. `groups` stay together in the inner folds."""
+        """Learn from (n, features) values and (n,) labels or (n, k) distributions.
+
+        Rows with the same value in the (n,) `groups` stay together in the inner folds.
+        """
         values, shares, groups = cases = self._cases(X, y, groups)
         opinions = np.full((len(self.members), *shares.shape), 1 / shares.shape[1])
         for held_out in inner_folds(len(values), groups, self.folds, self.random_state):
@@ -108,6 +119,14 @@ class ActiveEnsembleClassifier(_Ensemble):
     ----------
     picked_ : array
         The training rows whose labels were used, in the order asked for.
+
+    Examples
+    --------
+    >>> X = [[size] for size in range(40)]
+    >>> y = [[0.75, 0.25, 0]] * 20 + [[0, 0.25, 0.75]] * 20
+    >>> committee = ActiveEnsembleClassifier(["bdt", "ordinal"], 20, 10, random_state=0).fit(X, y)
+    >>> len(committee.picked_), committee.predict([[5], [35]])
+    (20, array([0, 2]))
     """
 
     def __init__(
@@ -125,6 +144,7 @@ class ActiveEnsembleClassifier(_Ensemble):
         self.random_state = random_state
 
     def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
+        """Learn from (n, features) values and (n,) labels or (n, k) distributions."""
         for _ in self.rounds(X, y, groups):
             pass
         return self

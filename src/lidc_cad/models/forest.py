@@ -25,6 +25,13 @@ class BeliefForestClassifier(DistributionClassifier):
     min_samples_leaf : int
         The cases that a leaf needs.
     random_state : int or None
+
+    Examples
+    --------
+    >>> X = [[size] for size in range(40)]
+    >>> y = [[0.75, 0.25, 0]] * 20 + [[0, 0.25, 0.75]] * 20
+    >>> BeliefForestClassifier(random_state=0).fit(X, y).predict([[5], [35]])
+    array([0, 2])
     """
 
     saved: ClassVar = {"trees": "trees_", "roots": "roots_"}
@@ -54,6 +61,7 @@ class BeliefForestClassifier(DistributionClassifier):
         return self
 
     def predict_proba(self, X: ArrayLike) -> np.ndarray:
+        """Give the (n, classes) distributions for (n, features) values."""
         rows = self._read_rows(X)
         return engine.predict(self.trees_, rows, self.roots_)
 

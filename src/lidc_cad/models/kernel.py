@@ -24,6 +24,13 @@ class KernelRidgeClassifier(DistributionClassifier):
     gamma : float
         The kernel is exp(-gamma * weighted mean squared difference of the normal scores).
     random_state : int or None
+
+    Examples
+    --------
+    >>> X = [[size] for size in range(40)]
+    >>> y = [[0.75, 0.25, 0]] * 20 + [[0, 0.25, 0.75]] * 20
+    >>> KernelRidgeClassifier(random_state=0).fit(X, y).predict([[5], [35]])
+    array([0, 2])
     """
 
     saved: ClassVar = {
@@ -53,6 +60,7 @@ class KernelRidgeClassifier(DistributionClassifier):
         return self
 
     def predict_proba(self, X: ArrayLike) -> np.ndarray:
+        """Give the (n, classes) distributions for (n, features) values."""
         kernel = self._kernel(normal_scores(self._read_rows(X), self.knots_))
         # The fit can stray below zero; its cumulative form is mended to rise from 0 to 1.
         cumulative = (self.prior_ + kernel @ self.weights_).cumsum(axis=1)[:, :-1].clip(0, 1)

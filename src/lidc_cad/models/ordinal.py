@@ -21,6 +21,13 @@ class OrdinalClassifier(DistributionClassifier):
     ----------
     alpha : float
         The weight of half the squared slopes, beside the summed cross-entropy.
+
+    Examples
+    --------
+    >>> X = [[size] for size in range(40)]
+    >>> y = [[0.75, 0.25, 0]] * 20 + [[0, 0.25, 0.75]] * 20
+    >>> OrdinalClassifier().fit(X, y).predict([[5], [35]])
+    array([0, 2])
     """
 
     saved: ClassVar = {"knots": "knots_", "coef": "coef_", "thresholds": "thresholds_"}
@@ -45,6 +52,7 @@ class OrdinalClassifier(DistributionClassifier):
         return self
 
     def predict_proba(self, X: ArrayLike) -> np.ndarray:
+        """Give the (n, classes) distributions for (n, features) values."""
         scores = normal_scores(self._read_rows(X), self.knots_) @ self.coef_
         return np.diff(expit(self.thresholds_ - scores[:, None]), prepend=0, append=1)
 

@@ -30,6 +30,12 @@ class RpropClassifier(BinaryClassifier):
     epochs : int
         Steps, each on all cases.
     random_state : int or None
+
+    Examples
+    --------
+    >>> X, y = [[-1], [-0.5], [0.5], [1]], [0, 0, 1, 1]
+    >>> RpropClassifier(random_state=0).fit(X, y).predict([[-1], [1]])
+    array([0, 1])
     """
 
     def __init__(
@@ -47,6 +53,7 @@ class RpropClassifier(BinaryClassifier):
         self.random_state = random_state
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        """Learn from (n, features) values and (n,) labels of two classes."""
         values, labels = self._read_labels(X, y)
         # Rprop reads only the gradient's sign, so single precision is enough.
         columns, labels = np.ascontiguousarray(values.T, np.float32), labels.astype(np.float32)
@@ -69,6 +76,7 @@ class RpropClassifier(BinaryClassifier):
         return self
 
     def predict_proba(self, X: ArrayLike) -> np.ndarray:
+        """Give the (n, classes) distributions for (n, features) values."""
         columns = self._read_rows(X).T
         (output,) = _activations(self._layers(self.weights_), columns)[-1]
         return np.column_stack([1 - output, output])

@@ -10,16 +10,24 @@ from lidc_cad.models.base import DistributionClassifier
 
 
 class PriorClassifier(DistributionClassifier):
-    """Ignores the features, and predicts the mean of the training labels or distributions."""
+    """Ignores the features, and predicts the mean of the training labels or distributions.
+
+    Examples
+    --------
+    >>> PriorClassifier().fit([[3], [20]], [[1, 0], [0.5, 0.5]]).predict_proba([[7]])
+    array([[0.75, 0.25]])
+    """
 
     saved: ClassVar = {"prior": "prior_"}
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        """Learn from (n, features) values and (n,) labels or (n, k) distributions."""
         _, shares = self._read_training_data(X, y)
         self.prior_ = shares.mean(axis=0)
         return self
 
     def predict_proba(self, X: ArrayLike) -> np.ndarray:
+        """Give the (n, classes) distributions for (n, features) values."""
         rows = self._read_rows(X)
         return np.tile(self.prior_, (len(rows), 1))
 

@@ -35,6 +35,21 @@ class ScikitLearnClassifier(DistributionClassifier):
 
     One that takes no weights learns the modal classes, and one without probabilities predicts
     certainty. The training data is kept, so that a saved model can be fitted again without pickle.
+
+    Parameters
+    ----------
+    estimator : str
+        A classifier's full name, such as "sklearn.svm.SVC".
+    params : dict or None
+        Its arguments.
+    random_state : int or None
+
+    Examples
+    --------
+    >>> X = [[size] for size in range(40)]
+    >>> y = [[0.75, 0.25, 0]] * 20 + [[0, 0.25, 0.75]] * 20
+    >>> ScikitLearnClassifier("sklearn.naive_bayes.GaussianNB").fit(X, y).predict([[5], [35]])
+    array([0, 2])
     """
 
     saved: ClassVar = {"values": "values_", "shares": "shares_"}
@@ -50,11 +65,13 @@ class ScikitLearnClassifier(DistributionClassifier):
         self.random_state = random_state
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        """Learn from (n, features) values and (n,) labels or (n, k) distributions."""
         self.values_, self.shares_ = self._read_training_data(X, y)
         self._model = self._fit()
         return self
 
     def predict_proba(self, X: ArrayLike) -> np.ndarray:
+        """Give the (n, classes) distributions for (n, features) values."""
         rows = self._read_rows(X)
         if not hasattr(self._model, "predict_proba"):
             return np.eye(len(self.classes_))[self._model.predict(rows)]

@@ -30,6 +30,13 @@ class CoupledSVMClassifier(DistributionClassifier):
     gamma : float
         The kernel is exp(-gamma * mean squared difference of the features' normal scores).
     random_state : int or None
+
+    Examples
+    --------
+    >>> X = [[size] for size in range(40)]
+    >>> y = [[0.75, 0.25, 0]] * 20 + [[0, 0.25, 0.75]] * 20
+    >>> CoupledSVMClassifier(random_state=0).fit(X, y).predict([[5], [35]])
+    array([0, 2])
     """
 
     saved: ClassVar = {
@@ -45,7 +52,10 @@ class CoupledSVMClassifier(DistributionClassifier):
         self.random_state = random_state
 
     def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
-        """Learn from labels or distributions. `groups` stay together in the inner folds."""
+        """Learn from (n, features) values and (n,) labels or (n, k) distributions.
+
+        Rows with the same value in the (n,) `groups` stay together in the inner folds.
+        """
         values, shares = self._read_training_data(X, y)
         self.knots_ = knots(values)
         self.cases_ = normal_scores(values, self.knots_).astype(np.float32)  # half the file size
@@ -67,6 +77,7 @@ class CoupledSVMClassifier(DistributionClassifier):
         return self
 
     def predict_proba(self, X: ArrayLike) -> np.ndarray:
+        """Give the (n, classes) distributions for (n, features) values."""
         kernel = self._kernel(normal_scores(self._read_rows(X), self.knots_))
         return couple(expit(kernel @ self.weights_ + self.intercepts_), len(self.classes_))
 
@@ -85,7 +96,10 @@ class CoupledSVMClassifier(DistributionClassifier):
 
 
 def platt(margins: np.ndarray, votes: np.ndarray) -> tuple[float, float]:
-    """Half a vote for each side keeps the sigmoid finite where a class is rare or absent."""
+    """Fit Platt's sigmoid to margins, and give its slope and offset.
+
+    Half a vote for each side keeps the sigmoid finite where a class is rare or absent.
+    """
     cases, side = votes.nonzero()
     x = np.append(margins[cases], [0, 0])[:, None]
     weights = np.append(votes[cases, side], [0.5, 0.5])

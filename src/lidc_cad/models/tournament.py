@@ -135,7 +135,7 @@ class TournamentClassifier(BinaryClassifier):
         return self
 
     def predict_proba(self, X: ArrayLike) -> np.ndarray:
-        """Give the mixed ensemble's probabilities."""
+        """Give the mixed ensemble's (n, 2) probabilities for (n, features) values."""
         rows = self._read_rows(X)
         with _quickly():
             each = [

@@ -31,7 +31,10 @@ def select_cohort(
     measured: Collection[str],
     settings: CohortSettings,
 ) -> Cohort:
-    """Apply the limits in turn. `measured` holds the ids of the annotations that have features."""
+    """Choose the nodules that meet an experiment's limits, and list the rest.
+
+    `measured` holds the ids of the annotations that have features.
+    """
     scans, annotations, scale = dataset.scans, dataset.annotations, dataset.scales[settings.rating]
     min_readers, min_size, filters = settings.min_readers, settings.min_size, settings.filters
     nodules = labelled(dataset, scale)

@@ -12,7 +12,10 @@ from lidc_cad.nodules.masks import SliceMask, diameter, slice_masks
 
 @dataclass(frozen=True, eq=False)
 class Outline:
-    """Sizes count the drawn line, so nodules and slices are the same under both conventions."""
+    """An annotation with its contours filled.
+
+    Sizes count the drawn line, so nodules and slices are the same under both conventions.
+    """
 
     annotation: Annotation
     _overlaps: dict["Outline", int] = field(default_factory=dict, repr=False)

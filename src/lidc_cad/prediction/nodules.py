@@ -49,7 +49,7 @@ class Nodule:
 
     @property
     def features_inside_outline(self) -> dict[str, float]:
-        """The same, but with the outermost pixels left out of the 2D families."""
+        """The features with the outermost pixels left out of the 2D families."""
         mask = self.patch.mask
         inside = moved(mask, -1) & (np.arange(len(mask)) == self.patch.largest_slice)[:, None, None]
         patch = self.patch.with_mask(inside) if inside.any() else self.patch

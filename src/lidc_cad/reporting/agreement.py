@@ -68,7 +68,10 @@ def subgroups_table(rows: pd.DataFrame, rating: str) -> Table:
 
 
 def stability_table(rows: pd.DataFrame) -> Table:
-    """Any further columns hold the share of a model's folds that kept the feature."""
+    """Lay out each feature's ICC.
+
+    Any further columns hold the share of a model's folds that kept the feature.
+    """
     shown = pd.DataFrame({"Feature": rows["feature"], "ICC": _cells(rows, "icc")})
     for name in rows.filter(like="kept_by_"):
         shown[f"Kept by {name.removeprefix('kept_by_')}"] = _percent(rows[name])
@@ -85,7 +88,10 @@ def stability_table(rows: pd.DataFrame) -> Table:
 def agreement_figure(
     ratings: pd.DataFrame, nodules: pd.DataFrame, volumes: np.ndarray, limit: float
 ) -> Figure:
-    """`volumes` is (pairs, 2), for each two readers of a nodule."""
+    """Draw the readers' agreement on ratings, outlines and volumes.
+
+    `volumes` is (pairs, 2), for each two readers of a nodule.
+    """
     figure, (alphas, spreads, overlaps, ratios) = panels(4, columns=2, height=2.1)
     ratings = ratings.sort_values("alpha")
     intervals(alphas, ratings, "alpha", ratings["rating"].map(rating_name))

@@ -16,7 +16,10 @@ from lidc_cad.settings.experiment import Experiment
 
 
 def proper_scores_table(scores: pd.DataFrame, calibration_errors: pd.Series) -> Table:
-    """`calibration_errors` is indexed by model and subset."""
+    """Lay out RPS, log loss and calibration error.
+
+    `calibration_errors` is indexed by model and subset.
+    """
     rows = held_out_scores(scores).query("case == 'nodule'")
     metrics = ["rps", "log_loss"]
     data = rows[["model", "subset", *estimate_names(*metrics)]]

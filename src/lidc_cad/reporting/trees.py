@@ -23,7 +23,10 @@ def tree_figure(
     classes: Sequence[str] | None = None,
     flags: Collection[str] = (),
 ) -> Figure:
-    """`flags` are the features whose names say what a value of 0 means."""
+    """Draw a tree's top three levels.
+
+    `flags` are the features whose names say what a value of 0 means.
+    """
     figure = Figure(figsize=(PAGE_WIDTH, 4.6))
     axes = figure.add_subplot(xlim=(0, 1), ylim=(_LEVELS - 0.18, -0.02))
     axes.set_axis_off()

@@ -84,7 +84,10 @@ def _is_signed(path: Path, kind: str) -> bool:
 
 
 def _is_saved_model(path: Path) -> bool:
-    """A copy that the user keeps under another name is theirs."""
+    """Whether a file is a saved model under its own name.
+
+    A copy that the user keeps under another name is theirs.
+    """
     try:
         with zipfile.ZipFile(path) as zipped, zipped.open("model.npy") as file:
             return f'"name": {json.dumps(path.stem)}'.encode() in file.read(2**24)

@@ -20,7 +20,10 @@ class Finished(StoredExperiment):
 
     @cached_property
     def predictions(self) -> Predictions:
-        """Without the working file, as from an earlier version, the exported ones are scored."""
+        """The scored predictions.
+
+        Without the working file, as from an earlier version, the exported ones are scored.
+        """
         if (self.work / "predictions.npz").exists():
             return super().predictions
         rows = read_csv(self.folder / "predictions_all_repeats.csv.gz").query("case == 'nodule'")

@@ -23,7 +23,10 @@ Report = Literal[
 
 
 class Experiment(CohortSettings):
-    """The defaults are the paper's, except that patients are kept on one side of each split."""
+    """The settings of one experiment. config/README.md explains each.
+
+    The defaults are the paper's, except that patients are kept on one side of each split.
+    """
 
     mask: Mask = "with_outline"
     region: Region = ONE_READER
@@ -50,7 +53,10 @@ class Experiment(CohortSettings):
     @field_validator("models", mode="before")
     @classmethod
     def _spell_out(cls, models: Any, info: ValidationInfo) -> Any:
-        """`bdt` is short for `{type: bdt, name: bdt}`, with the experiment's features."""
+        """Turn each entry of `models` into a full map of settings.
+
+        `bdt` is short for `{type: bdt, name: bdt}`, with the experiment's features.
+        """
         entries = [{"type": m} if isinstance(m, str) else m for m in listed(models) or ()]
         if not all(isinstance(entry, Mapping) and "type" in entry for entry in entries):
             raise ValueError("each model is a type, such as bdt, or a map with a `type` key")

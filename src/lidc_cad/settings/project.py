@@ -77,12 +77,12 @@ class Settings(Section):
 
     @field_validator("experiments", "tournaments")
     @classmethod
-    def _own_folders(cls, studies: dict[str, Any], info: ValidationInfo) -> dict[str, Any]:
-        for name in studies:
+    def _own_folders(cls, named: dict[str, Any], info: ValidationInfo) -> dict[str, Any]:
+        for name in named:
             if name.lower() in RESERVED_NAMES:
                 raise ValueError(f"{name!r} is the name of another results folder; rename it")
-        check_unique([*info.data.get("experiments", ()), *studies])
-        return studies
+        check_unique([*info.data.get("experiments", ()), *named])
+        return named
 
     @model_validator(mode="after")
     def _known_experiments(self) -> Self:

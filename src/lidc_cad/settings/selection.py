@@ -10,7 +10,7 @@ from lidc_cad.settings.values import Number, listed
 
 
 class Range(Section):
-    """Both ends count."""
+    """A range of values that includes both its ends."""
 
     min: Number | None = None
     max: Number | None = None
@@ -93,5 +93,8 @@ class HoldOut(Selection):
 
 
 def is_text(patients: Any) -> bool:
-    """YAML reads 0010 as the octal number 8, so a bare number cannot be trusted as an id."""
+    """Whether patients are named by text alone.
+
+    YAML reads 0010 as the octal number 8, so a bare number cannot be trusted as an id.
+    """
     return bool(patients) and all(isinstance(entry, str) for entry in listed(patients))

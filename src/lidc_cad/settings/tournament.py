@@ -23,7 +23,10 @@ _Classes = Annotated[list[ModelClass], BeforeValidator(listed), Field(min_length
 
 
 def _as_text(value: Any) -> Any:
-    """YAML reads YES as true, and 1 as a number."""
+    """Turn a name back into text.
+
+    YAML reads YES as true, and 1 as a number.
+    """
     return str(value) if isinstance(value, int | float) else value
 
 
@@ -32,7 +35,7 @@ _Columns = Annotated[list[_Text], BeforeValidator(listed)]
 
 
 class Protocol(Section):
-    """The defaults are Wichard et al.'s."""
+    """How a tournament is held. The defaults are Wichard et al.'s."""
 
     models: _Classes = Field(default=[*PAPER_CLASSES])
     repeats: Whole = Field(default=20, ge=1, le=1000)

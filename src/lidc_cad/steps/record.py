@@ -18,7 +18,10 @@ def run(
     obsolete: list[str],
     outputs: Outputs,
 ) -> str:
-    """`obsolete` names the outputs that earlier settings may have written and these do not."""
+    """Write provenance.json, and remove our obsolete outputs.
+
+    `obsolete` names the outputs that earlier settings may have written and these do not.
+    """
     Ledger(results).remove(map(Path, obsolete))
     record = read_json(results / "data/provenance.json")
     record["settings"] |= {"seed": seed, "experiment": settings}

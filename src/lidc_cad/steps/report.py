@@ -20,7 +20,10 @@ def run(
     captions: dict[str, str],
     outputs: Outputs,
 ) -> str:
-    """The `selected` experiments, of this run, come first. `captions` are by figure."""
+    """Write the comparison and the page.
+
+    The `selected` experiments, of this run, come first. `captions` are by figure.
+    """
     finished, comparisons = finished_in(results), []
     if finished:
         tables = {

@@ -13,7 +13,7 @@ _MOST_COLUMNS = 40  # that are compared one by one; the finest are taken
 
 
 def equal_rows(features: pd.DataFrame, bits: pd.Series, is_strict: bool) -> pd.Series:
-    """Key the rows that are equal in every feature.
+    """Give the same key to rows that are equal in every feature.
 
     `is_strict` is for tables with other links, where one chance match could start a chain. It
     asks that no two rows would agree by chance; otherwise, that few would.
@@ -26,7 +26,7 @@ def equal_rows(features: pd.DataFrame, bits: pd.Series, is_strict: bool) -> pd.S
 
 
 def partly_equal_rows(features: pd.DataFrame, bits: pd.Series) -> list[pd.Series]:
-    """Key the rows that agree in enough measurements, though others differ or are empty."""
+    """Give the same keys to rows that agree in enough measurements, though not in all."""
     bits = bits.nlargest(_MOST_COLUMNS)
     measured, rows = features[bits.index], len(features)
     # A value that many rows have, such as 0, says little however fine it is.

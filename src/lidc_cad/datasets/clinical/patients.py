@@ -114,7 +114,10 @@ def _is_too_wide(group: np.ndarray) -> bool:
 def _check_not_too_wide(
     path: Path, columns: list[str], by_id: np.ndarray, group: np.ndarray
 ) -> None:
-    """An id of sites or scanners would leave too few groups to split, as would their settings."""
+    """Stop and ask if too many rows would count as one patient.
+
+    An id of sites or scanners would leave too few groups to split, as would their settings.
+    """
     of_ids, of_all = np.bincount(by_id).max(), np.bincount(group).max()
     is_doubtful = of_all > of_ids or not all(map(is_titled_as_patients, columns))
     if is_doubtful and _is_too_wide(group):

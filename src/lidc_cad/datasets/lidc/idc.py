@@ -123,7 +123,10 @@ class SeriesCache:
                 self._download(entry)
 
     def _has_searched(self, wanted: Collection[tuple[str, float]]) -> bool:
-        """A slice is settled by its UID; without that, only by seeing every header."""
+        """Whether reading more headers could not find any more of the wanted slices.
+
+        A slice is settled by its UID; without that, only by seeing every header.
+        """
         seen = {header[0] for header in self._headers.values() if header}
         return all(uid in seen for uid, _ in wanted) or 0 < len(self._listing) == len(self._headers)
 

@@ -106,7 +106,10 @@ def _measure_in_3d(outlines: Mapping[str, Any], geometry: Geometry, series: list
 
 
 def _numbers(rows: list[Any]) -> pd.DataFrame:
-    """Single precision hides the last bits, which differ between machines."""
+    """Make a table of features, in single precision.
+
+    That hides the last bits, which differ between machines.
+    """
     return pd.DataFrame(
         [list(row.values()) for row in rows],
         columns=list(rows[0]) if rows else [],

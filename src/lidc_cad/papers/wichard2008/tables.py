@@ -24,7 +24,10 @@ NAMES = dict(
 
 
 def confusion_table(scores: pd.DataFrame, classes: tuple[str, str]) -> Table:
-    """`scores` has both kinds of `training`, here and below."""
+    """Lay out the paper's Table 1.
+
+    `scores` has both kinds of `training`, here and below.
+    """
     rows = [
         (mixed["training"], truth, mixed[called_positive], mixed[called_negative])
         for _, mixed in scores[scores["model"] == MIXED].iterrows()

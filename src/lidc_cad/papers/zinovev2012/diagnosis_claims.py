@@ -32,7 +32,10 @@ def cases_by_unit(dataset: Dataset, **predicted: pd.DataFrame) -> dict[str, pd.D
 
 
 def areas_table(units: Mapping[str, pd.DataFrame], model: str, seed: int) -> Table:
-    """`units` holds the cases by nodule and by patient."""
+    """Lay out each source's AUC for the diagnosis.
+
+    `units` holds the cases by nodule and by patient.
+    """
     data = pd.concat({unit: statistics.areas(cases, seed) for unit, cases in units.items()})
     data = data.reset_index(0, names=["unit", ""]).reset_index(drop=True)
     shown = pd.DataFrame(

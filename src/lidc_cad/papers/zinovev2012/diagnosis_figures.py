@@ -32,8 +32,7 @@ def paired_bars_figure(diagnosed: pd.DataFrame, classes: Sequence[str], model: s
         axes.text(left + 0.44, top + 0.04, f"{row['patient_id']}\n{row['finding']}", **small)
         frames.append([(left, floor - _BAR), (left, floor), (left + 0.88, floor)])
         for rating, x in enumerate(left + places):
-            if index >= len(rows) - columns:  # under the lowest panel of each column
-                axes.text(x, floor + 0.03, str(rating + 1), **small)
+            axes.text(x, floor + 0.03, str(rating + 1), **small)
             for prefix, side in (("readers_", x - 0.065), ("", x + 0.065)):
                 peak = floor - _BAR * row[prefix + shares[rating]]
                 bars[prefix].append([(x, floor), (side, floor), (side, peak), (x, peak)])
