@@ -89,7 +89,7 @@ def figures(folder, *names):
 
 
 def category(folder):
-    return folder.removeprefix(RESULTS).strip("/").partition("/")[0] or "All experiments"
+    return next(iter(Path(folder).relative_to(RESULTS).parts), "All experiments")
 
 
 def claim_file():
