@@ -43,14 +43,12 @@ def tables_of(*annotations, marks=()):
 
 def dataset_of(*annotations, scans):
     """The same as a data set, without diagnoses."""
-    contours, none = {each.id: list(each.contours) for each in annotations}, pd.DataFrame()
+    contours = {each.id: list(each.contours) for each in annotations}
     tables = tables_of(*annotations)._asdict()
     return Dataset(
         SCALES,
         scans,
         **tables,
-        diagnoses=none,
-        diagnosed_patients=none,
         contours=contours,
         slice_positions={},
     )

@@ -53,10 +53,13 @@ def test_a_patchs_affine_leads_to_the_voxels_that_it_was_cut_from(seed):
     steps = rng.permutation(np.diag([0.5, 0.8, 0])[:2]) * rng.choice([-1, 1], (2, 1))
     lean = rng.integers(-1, 2, 2) @ steps  # as under a tilted gantry
     volume, origins = rng.random((6, 30, 30)), rng.normal(size=3) + np.outer(range(6), [0, 0, 2])
-    image = Image(origins + np.outer(range(6), lean), steps, (30, 30), volume.__getitem__)
+    image = Image(
+        origins + np.outer(range(6), lean), steps, (30, 30), volume.__getitem__, modality="mr"
+    )
     voxels = np.unique(rng.integers([1, 8, 8], [5, 22, 22], (20, 3)), axis=0)
 
     patch = crop(image, [voxel_masks(voxels)], margin=3, extra_slices=1)
+    assert patch.modality == "mr"
     for each in (patch, patch.supine()):
         places = np.argwhere(each.mask)
         located = image.locate(places @ each.affine[:3, :3].T + each.affine[:3, 3])

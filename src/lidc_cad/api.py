@@ -11,7 +11,7 @@ from lidc_cad.core.dataset import Dataset
 from lidc_cad.core.patch import Patch
 from lidc_cad.core.records import Contour, Exclusion, Geometry
 from lidc_cad.datasets.lidc.checked_images import CheckedImages
-from lidc_cad.datasets.stored import open_dataset
+from lidc_cad.datasets.opening import open_dataset
 from lidc_cad.errors import InputError
 from lidc_cad.evaluation.cohort import training_cohort
 from lidc_cad.evaluation.training_set import columns_of
@@ -29,7 +29,7 @@ def load(
     seed: int = 2012,
     **settings: Any,
 ) -> "LoadedCohort":
-    """Give a cohort's features, labels and folds, and its nodules as arrays.
+    """Return a cohort's features, labels and folds, and its nodules as arrays.
 
     Parameters
     ----------
@@ -98,27 +98,27 @@ class LoadedCohort:
         return f"<Cohort of {len(self.nodules):,} nodules and {self.features.shape[1]} features>"
 
     def readers(self, nodule_id: str) -> list[int]:
-        """Give the readers who outlined a nodule, in the order of its `masks`."""
+        """Return the readers who outlined a nodule, in the order of its `masks`."""
         return list(self._outlines(nodule_id))
 
     def spacing(self, nodule_id: str) -> tuple[float, float, float]:
-        """Give the millimetres between the slices, rows and columns of a nodule's arrays."""
+        """Return the millimetres between the slices, rows and columns of a nodule's arrays."""
         pixel, step, _ = self._geometry(nodule_id)
         return step, pixel, pixel
 
     def masks(self, nodule_id: str, margin: int = 10, extra_slices: int = 0) -> np.ndarray:
-        """Give a boolean (readers, slices, rows, columns) array, whose mean is the p-map.
+        """Return a boolean (readers, slices, rows, columns) array, whose mean is the p-map.
 
         The box has `margin` pixels around all outlines, and `extra_slices` above and below them.
         """
         return self.crop_masks(nodule_id, margin, extra_slices).masks
 
     def patch(self, nodule_id: str, margin: int = 10, extra_slices: int = 0) -> np.ndarray:
-        """Give the same box as (slices, rows, columns) Hounsfield units; NaN outside the scan."""
+        """Return the same box as (slices, rows, columns) Hounsfield units; NaN outside the scan."""
         return self.crop(nodule_id, margin, extra_slices).pixels
 
     def crop(self, nodule_id: str, margin: int = 10, extra_slices: int = 0) -> Patch:
-        """Give the pixels and the masks together, with their affine."""
+        """Return the pixels and the masks together, with their affine."""
         self._outlines(nodule_id)
         try:
             read = self._reader.slices_of(self.nodules.loc[nodule_id])
@@ -127,7 +127,7 @@ class LoadedCohort:
         return self._crop(nodule_id, margin, extra_slices, read)
 
     def crop_masks(self, nodule_id: str, margin: int = 10, extra_slices: int = 0) -> Patch:
-        """Give the same without reading any image, so that all pixels are NaN."""
+        """Return the same without reading any image, so that all pixels are NaN."""
         return self._crop(nodule_id, margin, extra_slices, None)
 
     def _crop(

@@ -1,7 +1,7 @@
 import pandas as pd
 import pytest
 
-from lidc_cad.datasets.lidc.cohorts import cohort_of
+from lidc_cad.datasets.cohorts import cohort_of
 from lidc_cad.datasets.lidc.diagnoses import match_diagnoses
 from lidc_cad.datasets.lidc.scans import scan_table
 from lidc_cad.errors import InputError

@@ -82,3 +82,10 @@ def test_two_runs_never_share_a_results_folder(tmp_path):
     with FileLock(tmp_path / "results/.work/lock"):
         assert "another run is writing to results" in snakemake(tmp_path, {"seed": 1}, fails=True)
     assert not (tmp_path / "results/data").exists()
+
+
+def test_an_error_of_snakemakes_own_is_not_hidden(tmp_path):
+    output = snakemake(
+        tmp_path, {"seed": 1}, "data", "--set-resources", "ingest:mem_mb=input.size/0", fails=True
+    )
+    assert "ZeroDivisionError" in output

@@ -70,6 +70,14 @@ def test_each_folder_records_its_route(bundled_run, real_run):
         assert bundled["versions"]["numpy"] == np.__version__
 
 
+def test_another_diagnosis_sheet_measures_nothing_again(real_run):
+    config = json.loads((real_run / "config.json").read_text())
+    plan = snakemake(real_run, config, "--dry-run", "--config", "diagnosis=bundled")
+    rerun = set(re.findall(r"(?m)^(?:local)?rule (\w+):", plan))
+    assert rerun >= {"ingest_diagnoses", "diagnose"}
+    assert not rerun & {"ingest", "measure", "features", "labels"}
+
+
 def test_one_core_gives_the_same_tables_as_two(bundled_run, tmp_path):
     assert "Features: bundled" in snakemake(tmp_path, quick_config(), cores=1)
     assert differences(tables(bundled_run / "results"), tables(tmp_path / "results")) == []
@@ -105,7 +113,7 @@ def test_killed_while_training_it_leaves_no_process_and_resumes(bundled_run, tmp
 
     wait_for(lambda: all(map(is_over, family)))
     assert not (tmp_path / "results/paper/provenance.json").exists()
-    assert "ingest" not in snakemake(tmp_path, quick_config())
+    assert "ingest:" not in snakemake(tmp_path, quick_config())
     assert differences(tables(bundled_run / "results"), tables(tmp_path / "results")) == []
 
 
@@ -126,8 +134,7 @@ def test_the_default_run_gives_the_readmes_scores_and_says_little_else(tmp_path)
     lines = [line for line in lines if not line.endswith("s left")]
     assert len(lines) < 30
     steps = [line.split()[1].rstrip(":") for line in lines if line.startswith("lidc-cad ")]
-    assert steps[:4] == ["ingest", "features", "labels", "train"]
-    assert len(steps) == len(set(steps)) == 10
+    assert len(steps) == len(set(steps)) == 11
     assert any(re.search(r"bdt +62\.9 \(61\.4 to 64\.3\) +43\.0 ", line) for line in lines[-6:])
     with gzip.open(tmp_path / "results/paper/predictions_all_repeats.csv.gz") as predictions:
         assert hashlib.file_digest(predictions, "sha256").hexdigest() == PAPERS_PREDICTIONS

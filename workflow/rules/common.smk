@@ -15,6 +15,9 @@ from lidc_cad.settings.files import check_config, check_none_ignored
 from lidc_cad.settings.project import load_settings
 
 
+include: "console.smk"
+
+
 @contextmanager
 def stopping_on_bad_input():
     try:
@@ -42,6 +45,7 @@ DATA, WORK, LOGS = f"{RESULTS}/data", f"{RESULTS}/.work", f"{RESULTS}/logs"
 EXPERIMENT, EXPERIMENT_WORK = f"{RESULTS}/{{name}}", f"{WORK}/experiments/{{name}}"
 ENVIRONMENT, STEP = "../../environment.yml", "../scripts/step.py"
 ALL_CORES = 64  # Snakemake lowers this to --cores
+HALF_THE_CORES = min(max((workflow.resource_settings.cores or 1) // 2, 1), 4)
 FINGERPRINTS = {}
 
 
@@ -107,3 +111,7 @@ def claim_file():
 
 
 CLAIM = claim_file()
+
+
+include: "experiments.smk"
+include: "start.smk"

@@ -10,7 +10,7 @@ def experiment(wildcards):
 
 
 def extras(name, chosen=None):
-    """Give the keys of `WRITES` that apply to an experiment, or would under the `chosen` settings."""
+    """Return the keys of `WRITES` that apply to an experiment, or would under the `chosen` settings."""
     chosen = chosen or SETTINGS.experiments[name]
     return {"always", *chosen.extras, *["audit"] * (name == "paper" and chosen.is_auditable)}
 
@@ -27,7 +27,7 @@ def variants(step):
             groups.setdefault(keys, []).append(name)
     for number, (keys, names) in enumerate(groups.items()):
         files = [file for key in keys for file in WRITES[step][key]]
-        yield f"{step}_{names[0].replace('-', '_')}_{number}" if number else step, "|".join(names), files
+        yield f"{step}_{names[0]}" if number else step, "|".join(names), files
 
 
 def files_of(name, patterns):
@@ -44,7 +44,10 @@ def experiment_results(name):
 
 
 def obsolete_results(name, chosen=None):
-    """List what other settings, or a tournament of this name, would write and this experiment not."""
+    """List the files that an experiment does not write, but that may be left in its folder.
+
+    They come from earlier settings, or from a tournament of the same name.
+    """
     everything = {key for step in WRITES.values() for key in step}
     kept = {*files_of(name, [*rules.labels.output, *rules.record.output])}
     others = written_for(name, everything - extras(name, chosen))
@@ -72,13 +75,22 @@ def features_of(wildcards):
     return [*FEATURES.values(), *features_3d_of(wildcards)]
 
 
+def downloaded(source):
+    return [f"{WORK}/{source}.cache.json"] * (source in DOWNLOADED)
+
+
+def notes(*sources):
+    """List the files with what was left out of each source, and with its checksum."""
+    return [f"{WORK}/{source}.{kind}" for source in sources for kind in ("exclusions.csv", "checksums.json")]
+
+
 def shards(name):
     """List this file of every shard of the images. Without images there are none."""
     return gather.scans(f"{SHARD}/{name}") if HAS_IMAGES else []
 
 
 def download_needs():
-    """Give just what decides which slices are needed, so that other edits download nothing."""
+    """Return just what decides which slices are needed, so that other edits download nothing."""
     needs = (
         {
             "settings": each.model_dump(include=COHORT_KEYS),

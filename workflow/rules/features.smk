@@ -6,12 +6,12 @@ DESCRIBED = [
     *tables(f"{DATA}/tables", "ratings", "outline_agreement", "verdicts"),
     *figures(f"{DATA}/figures", "ratings", "features", "agreement"),
     *(f"{DATA}/{name}" for name in ("spread.csv", "tables/features.csv", f"{PAGE}/describe.json")),
-    f"{WORK}/drawn.json",
+    *(f"{DATA}/exclusions.csv", f"{DATA}/provenance.json", f"{WORK}/drawn.json"),
 ]
 
 
 rule measure:
-    """Measure each annotation of one shard of the scans on its largest slice."""
+    """Measure each annotation of one shard of the scans on its largest slice, by each file in features/."""
     input:
         DATASET,
         [f"{WORK}/images.cache.json"] * FROM_IDC,
@@ -36,19 +36,16 @@ rule features:
     """Write the paper's 63 features, from the shards or else from the bundle."""
     input:
         DATASET,
-        f"{WORK}/ingest.exclusions.csv",
-        f"{WORK}/ingest.checksums.json",
         shards=shards("features_2d.npz"),
         left_out=shards("exclusions_2d.npz") + ([] if FROM_IDC else shards("exclusions.npz")),
     output:
         list(FEATURES.values()),
         [f"{DATA}/slices.csv"] * HAS_IMAGES,
-        f"{DATA}/exclusions.csv",
-        f"{DATA}/provenance.json",
+        notes("images"),
     params:
         step=step("features"),
         region="",
-        sources=text(SETTINGS.model_dump(include={"annotations", "images", "diagnosis"})),
+        images=text(SETTINGS.images),
         contents=contents("images"),
     threads: len(MASKS)
     log:
@@ -63,7 +60,7 @@ rule measure_3d:
     """Measure every region of one shard of the scans in 3D."""
     input:
         DATASET,
-        f"{DATA}/slices.csv",
+        f"{SHARD}/features_2d.npz",
         slices=[f"{SHARD}/used_slices.json"],
     output:
         f"{SHARD}/features_3d.npz",
@@ -93,7 +90,7 @@ rule features_3d:
         f"{DATA}/features_3d/{{region}}.exclusions.csv",
     params:
         step=step("features"),
-        sources={},
+        images=text(SETTINGS.images),
         contents=contents("images"),
     threads: 1
     log:
@@ -107,13 +104,15 @@ rule features_3d:
 rule describe:
     """Show the spread of ratings and features, and how far the readers agree."""
     input:
-        DATASET,
+        DATASET + DIAGNOSES,
+        notes("annotations", "images", "diagnosis"),
         FEATURES[MASKS[0]],
         pictures=shards("pictures.npz"),
     output:
         DESCRIBED,
     params:
         step=step("describe"),
+        sources=text(SETTINGS.model_dump(include={"annotations", "images", "diagnosis"})),
     threads: ALL_CORES
     log:
         f"{LOGS}/describe.log",

@@ -6,11 +6,9 @@ DOWNLOADED = {key: f"{SETTINGS.cache}/{name}" for key, name in TCIA_FILES.items(
 HAS_IMAGES, FROM_IDC = SETTINGS.images != "bundled", SETTINGS.images == "idc"
 SHARD = f"{WORK}/shards/{{scatteritem}}"
 COHORT_KEYS = set(CohortSettings.model_fields)
-DATASET = [
-    *expand(f"{DATA}/{{table}}.csv", table=["scans", "nodules", "annotations", "verdicts", "overlaps"]),
-    *expand(f"{DATA}/{{table}}.csv", table=["diagnoses", "diagnosed_patients"]),
-    f"{WORK}/contours.npz",
-]
+DATASET = [f"{DATA}/{table}.csv" for table in ("scans", "nodules", "annotations", "verdicts", "overlaps")]
+DATASET += [f"{WORK}/contours.npz"]
+DIAGNOSES = [f"{DATA}/diagnoses.csv", f"{DATA}/diagnosed_patients.csv"]
 
 
 scattergather:
@@ -67,21 +65,19 @@ rule index_images:
 
 
 rule ingest:
-    """Read the annotations and diagnoses, and group the readers' outlines into nodules."""
+    """Read the annotations, and group the readers' outlines into nodules (nodules/grouping.py)."""
     input:
         CLAIM,
-        expand(f"{WORK}/{{source}}.cache.json", source=DOWNLOADED),
+        downloaded("annotations"),
         slices=[] if FROM_IDC else shards("slices.json"),
     output:
         DATASET,
         f"{DATA}/marks.csv",
-        f"{WORK}/ingest.exclusions.csv",
-        f"{WORK}/ingest.checksums.json",
+        notes("annotations"),
     params:
         step=step("ingest"),
         annotations=text(DOWNLOADED.get("annotations", SETTINGS.annotations)),
-        diagnosis=text(DOWNLOADED.get("diagnosis", SETTINGS.diagnosis)),
-        contents=[contents("annotations"), contents("diagnosis")],
+        contents=contents("annotations"),
     threads: 1
     log:
         f"{LOGS}/ingest.log",
@@ -91,10 +87,32 @@ rule ingest:
         STEP
 
 
+rule ingest_diagnoses:
+    """Read the diagnoses, and match each to a nodule where only one can be meant."""
+    input:
+        DATASET,
+        downloaded("diagnosis"),
+    output:
+        DIAGNOSES,
+        notes("diagnosis"),
+    params:
+        step=step("ingest_diagnoses"),
+        diagnosis=text(DOWNLOADED.get("diagnosis", SETTINGS.diagnosis)),
+        contents=contents("diagnosis"),
+    threads: 1
+    priority: 2
+    log:
+        f"{LOGS}/ingest_diagnoses.log",
+    conda:
+        ENVIRONMENT
+    script:
+        STEP
+
+
 rule download_slices:
     """Download from the Imaging Data Commons the slices that the experiments need."""
     input:
-        DATASET,
+        DATASET + DIAGNOSES,
     output:
         f"{WORK}/downloaded_slices.json",
         f"{WORK}/images.cache.json",

@@ -1,4 +1,4 @@
-DATA_FILES = [CLAIM, *map(str, [*rules.ingest.output, *rules.features.output, *DESCRIBED])]
+DATA_FILES = [CLAIM, *downloaded("annotations"), *downloaded("diagnosis"), *map(str, [*rules.ingest.output, *DIAGNOSES, *rules.features.output, *DESCRIBED])]
 
 
 rule report:

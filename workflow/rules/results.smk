@@ -47,7 +47,7 @@ for rule_name, experiments, files in variants("summarise"):
             rule_name
         input:
             DATASET + LABELS + TRAINED,
-            f"{DATA}/provenance.json",
+            notes("images"),
             features_of,
             slices=shards("used_slices.json"),
         output:
@@ -58,7 +58,7 @@ for rule_name, experiments, files in variants("summarise"):
             step=step("summarise"),
             settings=lambda job: experiment(job).model_dump(),
             seed=SETTINGS.seed,
-        threads: 1
+        threads: HALF_THE_CORES
         log:
             f"{LOGS}/{{name}}/summarise.log",
         conda:
@@ -74,7 +74,7 @@ for rule_name, experiments, files in variants("diagnose"):
         name:
             rule_name
         input:
-            DATASET + TRAINED,
+            DATASET + DIAGNOSES + TRAINED,
             FEATURES[MASKS[0]],
             slices=shards("used_slices.json"),
         output:
@@ -101,7 +101,7 @@ for rule_name, experiments, files in variants("audit"):
         name:
             rule_name
         input:
-            DATASET + LABELS + TRAINED,
+            DIAGNOSES + LABELS + TRAINED,
         output:
             files,
         wildcard_constraints:

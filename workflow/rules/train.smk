@@ -4,12 +4,15 @@ LABELS = [
 ]
 TRAINED = [
     f"{EXPERIMENT_WORK}/{name}"
-    for name in ("predictions.npz", "fits.json", "diagnosed.csv", "totals_other_split.csv", "totals_other_mask.csv")
+    for name in ("predictions.npz", "fits.json", "diagnosed.csv", "switched_totals.csv")
 ]
 
 
 rule labels:
-    """Choose an experiment's nodules, and label each with its readers' distribution of ratings."""
+    """Choose an experiment's nodules, and label each with its readers' distribution of ratings.
+
+    The limits are in nodules/cohort.py, and the distributions in nodules/labels.py.
+    """
     input:
         DATASET,
         features=lambda job: [FEATURES[MASKS[0]], *features_3d_of(job)],
@@ -31,10 +34,13 @@ rule labels:
 
 
 rule train:
-    """Split, fit and predict, for every repeat. No other rule fits a model of an experiment."""
+    """Split, fit, predict and score, for every repeat. No other rule fits an experiment's models.
+
+    The splits are in papers/zinovev2012/protocol.py, the trees in models/belief_tree.py and c45.py,
+    and AuCdt in evaluation/metrics.py.
+    """
     input:
-        DATASET,
-        LABELS,
+        DATASET + DIAGNOSES + LABELS,
         features_of,
     output:
         TRAINED,

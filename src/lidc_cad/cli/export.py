@@ -49,7 +49,7 @@ def run(*, out: Path, images: Path | None, margin: int, extra_slices: int, **giv
 def _write_nodule(
     cohort: LoadedCohort, key: str, out: Path, has_ct: bool, margin: int, extra_slices: int
 ) -> dict[str, str]:
-    """Give the paths written, from `out`."""
+    """Return the paths written, from `out`."""
     patch = (cohort.crop if has_ct else cohort.crop_masks)(key, margin, extra_slices)
     arrays = {"pmap": patch.masks.mean(axis=0, dtype=np.float32)}
     if has_ct:

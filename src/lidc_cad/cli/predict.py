@@ -11,7 +11,7 @@ from lidc_cad.io.tables import write_csv
 from lidc_cad.prediction.model_file import SHIPPED, load_model
 from lidc_cad.prediction.nodules import cut_out
 from lidc_cad.prediction.report import notice, predict_nodules
-from lidc_cad.results.earlier_outputs import take_up_command
+from lidc_cad.results.earlier_outputs import adopt_earlier_outputs
 
 
 def run(
@@ -36,7 +36,7 @@ def run(
         if path and any(path.resolve().is_relative_to(given.resolve()) for given in (image, mask)):
             raise InputError(f"{option} {path} is inside an input. Choose another place.")
 
-    take_up_command(Ledger(out.parent), "predict", out, [out])
+    adopt_earlier_outputs(Ledger(out.parent), "predict", out, [out])
     for path in filter(None, (out, picture)):
         if path.is_file() and not path.stat().st_size:  # as `mktemp` leaves one
             Ledger(path.parent).enter(path)

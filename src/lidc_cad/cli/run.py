@@ -38,7 +38,7 @@ def snakemake_command(arguments: list[str]) -> list[str]:
 
 
 def _in_utf8(path: Path) -> Path:
-    """Give a config file, or a copy of it, in UTF-8.
+    """Return a config file, or a copy of it, in UTF-8.
 
     Snakemake reads no other encoding, so it is given a copy of such a file.
     """

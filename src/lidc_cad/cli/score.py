@@ -9,7 +9,7 @@ import pandas as pd
 from lidc_cad.cli.out_folder import check_apart
 from lidc_cad.core.names import FIGURE, TABLE, by_name
 from lidc_cad.core.records import Exclusion
-from lidc_cad.datasets.stored import open_dataset
+from lidc_cad.datasets.opening import open_dataset
 from lidc_cad.errors import InputError
 from lidc_cad.evaluation import comparisons, metrics
 from lidc_cad.evaluation.intervals import Bootstrap
@@ -21,9 +21,9 @@ from lidc_cad.io.tables import write_exclusions
 from lidc_cad.nodules.cohort import labelled
 from lidc_cad.reporting.calibration import calibration_figure
 from lidc_cad.reporting.comparisons import differences_table, subgroups_table
-from lidc_cad.reporting.exhibits import Exhibits
 from lidc_cad.reporting.score_tables import outside_table
-from lidc_cad.results.earlier_outputs import take_up_command
+from lidc_cad.reporting.writer import ResultWriter
+from lidc_cad.results.earlier_outputs import adopt_earlier_outputs
 from lidc_cad.results.finished import Finished, finished_in
 
 
@@ -34,7 +34,7 @@ def run(*, file: Path, out: Path, rating: str, results: Path | None, seed: int) 
     ]
     check_apart(out, [file], files)
     ledger = Ledger(out)
-    take_up_command(ledger, "score", out / "scores.csv", files)
+    adopt_earlier_outputs(ledger, "score", out / "scores.csv", files)
     ledger.check(files)
     if results is None and Path("results/data/verdicts.csv").exists():
         results = Path("results")
@@ -73,14 +73,14 @@ def run(*, file: Path, out: Path, rating: str, results: Path | None, seed: int) 
     )
 
     with ledger.writing(files):
-        exhibits = Exhibits(by_name(files))
-        exhibits.table("scores", scores)
-        exhibits.table("differences", differences)
-        exhibits.table("subgroups", subgroups_table(by_group, first, scale.proper_score))
+        writer = ResultWriter(by_name(files))
+        writer.table("scores", scores)
+        writer.table("differences", differences)
+        writer.table("subgroups", subgroups_table(by_group, first, scale.proper_score))
         write_exclusions(left_out, out / "exclusions.csv")
         panels = {_name(*key): table for key, table in bins.items()}
-        exhibits.figure("calibration", calibration_figure, panels, "Calibration")
-        exhibits.close()
+        writer.figure("calibration", calibration_figure, panels, "Calibration")
+        writer.close()
     print(scores.markdown(), differences.markdown(), sep="\n")
     print(f"The labels are {f'those in {results}' if results else 'from LIDC itself'}.", end=" ")
     print(f"Rows left out: {len(left_out)}. Everything is in {out}.")

@@ -11,7 +11,7 @@ from lidc_cad.io.ledger import Ledger
 from lidc_cad.papers.wichard2008.files import TOURNAMENT_PAGE, tournament_files
 from lidc_cad.papers.wichard2008.table_cases import table_entry
 from lidc_cad.papers.wichard2008.tournament import hold_tournament
-from lidc_cad.results.earlier_outputs import take_up_command
+from lidc_cad.results.earlier_outputs import adopt_earlier_outputs
 from lidc_cad.runtime.messages import log_to
 from lidc_cad.settings.project import checked
 from lidc_cad.settings.tournament import TableTournament
@@ -22,7 +22,7 @@ def run(*, out: Path, seed: int, cores: int | None, **given: Any) -> None:
     check_apart(out, [Path(given["table"]).expanduser()], files)
     files.append(out / TOURNAMENT_PAGE)  # for the report, if `out` is within a results folder
     earlier = files if files[-1].exists() else files[:-1]
-    take_up_command(ledger, "provenance", out / "provenance.json", earlier)
+    adopt_earlier_outputs(ledger, "provenance", out / "provenance.json", earlier)
     for key in ("features", "ignore", "models"):
         names = (name.strip() for each in given[key] or () for name in each.split(","))
         given[key] = list(filter(None, names)) or None

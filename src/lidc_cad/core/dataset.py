@@ -1,7 +1,7 @@
 """Scans, and what their readers made of the nodules in them."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
@@ -9,15 +9,8 @@ import pandas as pd
 from lidc_cad.core.records import Contour, Geometry
 from lidc_cad.core.scale import Scale
 
-TABLES = (
-    "scans",
-    "nodules",
-    "annotations",
-    "verdicts",
-    "overlaps",
-    "diagnoses",
-    "diagnosed_patients",
-)
+TABLES = ("scans", "nodules", "annotations", "verdicts", "overlaps")
+OUTCOMES = ("diagnoses", "diagnosed_patients")
 
 
 @dataclass(eq=False, repr=False)
@@ -35,10 +28,10 @@ class Dataset:
         A row for each reader's outline of a nodule, with a column for each rating.
     verdicts, overlaps : DataFrame
         What every reader of a scan made of each nodule, and how far each two outlines overlap.
-    diagnoses, diagnosed_patients : DataFrame
-        The outcomes that are known, by nodule and by patient.
     contours : mapping from an annotation's id to its lines
     slice_positions : mapping from a scan's UID to the z of all its slices, where known
+    diagnoses, diagnosed_patients : DataFrame
+        The outcomes that are known, by nodule and by patient.
 
     Examples
     --------
@@ -54,13 +47,16 @@ class Dataset:
     annotations: pd.DataFrame
     verdicts: pd.DataFrame
     overlaps: pd.DataFrame
-    diagnoses: pd.DataFrame
-    diagnosed_patients: pd.DataFrame
     contours: Mapping[str, list[Contour]]
     slice_positions: Mapping[str, np.ndarray]
+    diagnoses: pd.DataFrame = field(default_factory=pd.DataFrame)
+    diagnosed_patients: pd.DataFrame = field(default_factory=pd.DataFrame)
 
     def features(self, kind: str) -> pd.DataFrame:
-        """Give a column of ids, and the features under a mask convention or on a 3D region."""
+        """Return a table of features, whose first column holds ids.
+
+        `kind` is one of `features.MASKS` for the 2D families, or of `features.REGIONS` for the 3D.
+        """
         raise NotImplementedError
 
     def outlines(self, key: str) -> dict[str, dict[int, list[Contour]]]:
@@ -72,12 +68,12 @@ class Dataset:
         return found
 
     def largest_slices(self) -> dict[str, list[Contour]]:
-        """Give each annotation's contours on the slice where its area is largest."""
+        """Return each annotation's contours on the slice where its area is largest."""
         rows = self.annotations[["annotation_id", "z"]].to_numpy().tolist()
         return {key: [line for line in self.contours[key] if line.z == z] for key, z in rows}
 
     def geometries(self) -> dict[str, Geometry]:
-        """Give each scan's spacing and slice positions, by its UID."""
+        """Return each scan's spacing and slice positions, by its UID."""
         rows = self.scans[["series_uid", "pixel_spacing", "slice_spacing"]].to_numpy().tolist()
         return {
             uid: Geometry(pixel, step, self.slice_positions.get(uid, np.empty(0)))

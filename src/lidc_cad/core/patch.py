@@ -74,7 +74,7 @@ class Patch:
         return int(self.mask.sum(axis=(1, 2)).argmax()) if len(self.mask) > 1 else 0
 
     def with_mask(self, mask: np.ndarray) -> Self:
-        """Give the same pixels with this (slices, rows, columns) mask alone."""
+        """Return the same pixels with this (slices, rows, columns) mask alone."""
         return replace(self, masks=mask[None])
 
     def supine(self) -> Self:

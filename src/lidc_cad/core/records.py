@@ -100,5 +100,5 @@ def annotation_id(series_uid: str, xml_nodule_id: str) -> str:
 
 
 def median_step(positions: np.ndarray) -> float:
-    """Give the usual distance between slices, without the noise in the positions' last digits."""
+    """Return the usual distance between slices, without the noise in the positions' last digits."""
     return round(float(np.median(np.diff(np.sort(positions)))), 3)

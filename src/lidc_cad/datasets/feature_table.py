@@ -18,7 +18,7 @@ _FROM_READERS = re.compile("|".join([_COUNTS, "reader", "votes", "spread", "p[1-
 
 
 def read_feature_table(path: Path, ratings: Collection[str]) -> pd.DataFrame:
-    """Give the numbers, indexed by `annotation_id` or, if the table has none, by `nodule_id`.
+    """Return the numbers, indexed by `annotation_id` or, if the table has none, by `nodule_id`.
 
     A column named as one of the `ratings` is refused.
     """

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from lidc_cad.core.dataset import TABLES, Dataset
+from lidc_cad.core.dataset import OUTCOMES, TABLES, Dataset
 from lidc_cad.core.names import Outputs, features_file
 from lidc_cad.core.records import Contour
 from lidc_cad.datasets.lidc.pylidc_db import all_slice_positions
@@ -31,7 +31,7 @@ class StoredDataset(Dataset):
         self.results, self.scales = results, SCALES
 
     def __getattr__(self, name: str) -> Any:
-        if name in TABLES:
+        if name in (*TABLES, *OUTCOMES):
             setattr(self, name, read_csv(self.results / f"data/{name}.csv"))
         elif name == "contours":
             self.contours = _read_contours(self.results / ".work/contours.npz")
@@ -44,28 +44,15 @@ class StoredDataset(Dataset):
     @property
     def digest(self) -> str:
         """A name that is equal for equal annotations and pixels, whichever route read them."""
-        altered = read_json(self.results / "data/provenance.json")["sha256"].get(
-            "altered_pixels", ""
-        )
-        return (
-            "D-"
-            + combined_checksum([file_checksum(self.results / "data/annotations.csv"), altered])[:8]
-        )
+        altered = read_json(self.results / ".work/images.checksums.json").get("altered_pixels", "")
+        annotations = file_checksum(self.results / "data/annotations.csv")
+        return "D-" + combined_checksum([annotations, altered])[:8]
 
     def features(self, kind: str) -> pd.DataFrame:
         path = self.results / "data" / features_file(kind)
         if not path.exists():
             raise InputError(f"{path} does not exist. Run an experiment with those features first.")
         return read_csv(path)
-
-
-def open_dataset(results: Path | None) -> Dataset:
-    """Give the data set of a run or, without one, LIDC's own with the bundled features."""
-    if results:
-        return StoredDataset(results)
-    from lidc_cad.datasets.lidc.reader import read_lidc  # numba is slow to import
-
-    return read_lidc()[0]
 
 
 def write_dataset(dataset: Dataset, outputs: Outputs) -> None:
@@ -92,7 +79,7 @@ def _write_contours(drawn: Mapping[str, list[Contour]], path: Path) -> None:
 
 
 def _read_contours(path: Path) -> dict[str, list[Contour]]:
-    """Give each annotation's contours, by its id."""
+    """Return each annotation's contours, by its id."""
     with np.load(path) as stored:
         columns = [
             stored[name].tolist() for name in ("annotation_id", "z", "slice_uid", "inclusion")

@@ -15,7 +15,7 @@ from lidc_cad.nodules.labels import vote_counts
 def alpha(
     counts: np.ndarray, patients: np.ndarray, ordered: bool, bootstrap: Bootstrap
 ) -> np.ndarray:
-    """Give Krippendorff's alpha in the sample and each resample.
+    """Return Krippendorff's alpha in the sample and each resample.
 
     `counts` is (nodules, ratings), with at least two votes for each nodule.
     """
@@ -34,7 +34,7 @@ def alpha(
 def rating_agreement(
     annotations: pd.DataFrame, scales: Iterable[Scale], bootstrap: Bootstrap
 ) -> pd.DataFrame:
-    """Give a row for each rating, from the nodules with at least two votes."""
+    """Return a row for each rating, from the nodules with at least two votes."""
     rows, patient_of = [], annotations.groupby("nodule_id")["patient_id"].first()
     for scale in scales:
         table = vote_counts(annotations, scale)
@@ -57,7 +57,7 @@ def rating_agreement(
 def outline_agreement(
     nodules: pd.DataFrame, annotations: pd.DataFrame, bootstrap: Bootstrap
 ) -> dict[str, float]:
-    """Give the mean Dice overlap, and the upper limit of agreement for two readers' volumes.
+    """Return the mean Dice overlap, and the upper limit of agreement for two readers' volumes.
 
     Readers have no lasting ids, so there is no bias to estimate, and the lower limit is 1 / upper.
     """
@@ -91,7 +91,7 @@ def outlines_by_size(
 def subgroup_agreement(
     nodules: pd.DataFrame, dataset: Dataset, bootstrap: Bootstrap
 ) -> pd.DataFrame:
-    """Give a row for each subgroup and rating, with the subgroup's agreement on outlines."""
+    """Return a row for each subgroup and rating, with the subgroup's agreement on outlines."""
     parts, annotations = [], dataset.annotations
     for way, group, members in [("All", "all", nodules), *subgroups(nodules)]:
         if way != BY_LABEL and (members["n_readers"] > 1).any():

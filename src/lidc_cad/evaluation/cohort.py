@@ -1,7 +1,7 @@
 """From a data set to what an experiment learns from, in one call."""
 
 from lidc_cad.core.dataset import Dataset
-from lidc_cad.datasets.lidc.cohorts import cohort_of, measured_in
+from lidc_cad.datasets.cohorts import cohort_of, measured_in
 from lidc_cad.evaluation.leaks import check_own_features
 from lidc_cad.evaluation.training_set import TrainingSet, assemble, feature_tables
 from lidc_cad.nodules.cohort import Cohort

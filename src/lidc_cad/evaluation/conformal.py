@@ -13,7 +13,7 @@ LEVELS = np.arange(1, 1000) / 1000
 def thresholds(
     truth: np.ndarray, predicted: np.ndarray, coverage: np.ndarray | float
 ) -> np.ndarray:
-    """Give the highest threshold that reaches `coverage` on these out-of-fold predictions.
+    """Return the highest threshold that reaches `coverage` on these out-of-fold predictions.
 
     Each nodule counts once, shared among its readers. As in split conformal prediction, the level
     is raised by (n + 1) / n for the nodule to come.

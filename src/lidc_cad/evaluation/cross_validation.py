@@ -46,7 +46,7 @@ def cross_validate(
     threads: int = 1,
     cv_only: bool = False,
 ) -> tuple[Predictions, dict[str, dict[int, FoldModel]]]:
-    """Give every prediction with its scores, and the first repeat's models by name and fold.
+    """Return every prediction with its scores, and the first repeat's models by name and fold.
 
     `splits` has each nodule's fold in each repeat. In the result, `subset` is `cv` for out-of-fold
     predictions. Unless `cv_only`, a model is also fitted on all folds: `validation` marks its

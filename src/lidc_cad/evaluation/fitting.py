@@ -29,11 +29,11 @@ class Fitted(NamedTuple):
         return (X.take(self.columns, axis=1) - self.low) / self.span
 
     def predict(self, X: np.ndarray) -> np.ndarray:
-        """Give a share for every rating, including those that no training case had."""
+        """Return a share for every rating, including those that no training case had."""
         return self._by_rating(self.estimator.predict_proba(self.scaled(X)))
 
     def tree(self) -> Tree:
-        """Give the tree in the training set's columns and units, with a count for each rating."""
+        """Return the tree in the training set's columns and units, with a count for each rating."""
         tree = self.estimator.tree_
         threshold = tree.threshold * self.span[tree.feature] + self.low[tree.feature]
         feature = np.where(tree.feature < 0, tree.feature, np.array(self.columns)[tree.feature])
@@ -55,7 +55,7 @@ def cases_of(model: Model, data: TrainingSet) -> Cases:
 
 
 def kept_columns(model: Model, data: TrainingSet, training: np.ndarray) -> list[int]:
-    """Give the model's columns, less those that are unstable or redundant in its training data."""
+    """Return the model's columns, less any that are unstable or redundant in its training data."""
     columns = columns_of(model, data.feature_names)
     if not model.filters_features:
         return columns
@@ -77,7 +77,7 @@ def kept_columns(model: Model, data: TrainingSet, training: np.ndarray) -> list[
 def prepare(
     model: Model, data: TrainingSet, training: np.ndarray, seed: int
 ) -> tuple[Fitted, tuple]:
-    """Give the model unfitted, and the scaled values, labels and patients to fit it on."""
+    """Return the model unfitted, and the scaled values, labels and patients to fit it on."""
     cases, columns = cases_of(model, data), kept_columns(model, data, training)
     rows, labels, meanings = targets(model, data.scale, cases.shares, training[cases.nodule], seed)
     estimator = models.estimator_of(model.type)(**model.estimator_settings)

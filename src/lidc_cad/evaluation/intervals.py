@@ -53,11 +53,11 @@ class Bootstrap:
     def difference(
         self, totals: pd.DataFrame, baseline: pd.DataFrame, metric: str
     ) -> tuple[Estimate, float]:
-        """Give `totals` less `baseline`, and the two-sided p value for no difference."""
+        """Return `totals` less `baseline`, and the two-sided p value for no difference."""
         return tested((self.means(totals, [metric]) - self.means(baseline, [metric]))[:, 0])
 
     def weights(self, patients: pd.Series) -> np.ndarray:
-        """Give how often each row is in the sample itself, and then in each resample."""
+        """Return how often each row is in the sample itself, and then in each resample."""
         return self._weights[:, self._patients.get_indexer(patients)]
 
 
@@ -74,7 +74,7 @@ def _resamples(count: int, seed: int) -> np.ndarray:
 
 
 def score_table(totals: pd.DataFrame, seed: int) -> pd.DataFrame:
-    """Give a row for each model and subset, with every metric and its interval."""
+    """Return a row for each model and subset, with every metric and its interval."""
     bootstrap = Bootstrap(totals["patient_id"], seed)
     rows = []
     for (model, case, subset), part in totals.groupby(["model", "case", "subset"], sort=False):
@@ -100,7 +100,7 @@ def estimate(means: np.ndarray) -> Estimate:
 
 
 def tested(gaps: np.ndarray) -> tuple[Estimate, float]:
-    """Give the `estimate` of a difference, and the two-sided p value for there being none."""
+    """Return the `estimate` of a difference, and the two-sided p value for there being none."""
     resampled = gaps[1:][np.isfinite(gaps[1:])]
     if not len(resampled):
         return estimate(gaps), np.nan
@@ -109,6 +109,6 @@ def tested(gaps: np.ndarray) -> tuple[Estimate, float]:
 
 
 def weighted_means(values: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """Give the mean under each row of `weights`; NaN where a row has none."""
+    """Return the mean under each row of `weights`; NaN where a row has none."""
     totals = weights.sum(axis=1)
     return weights @ values / np.where(totals > 0, totals, np.nan)

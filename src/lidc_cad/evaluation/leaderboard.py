@@ -17,7 +17,7 @@ from lidc_cad.nodules.labels import sides
 
 
 def leaderboard(predictions: Predictions, lead: str, seed: int) -> pd.DataFrame:
-    """Give a row for each held-out subset and model of nodules, best first by the proper score."""
+    """Return a row for each held-out subset and model of nodules, best first by proper score."""
     totals, metric = predictions.patient_totals(), predictions.scale.proper_score
     bootstrap = Bootstrap(totals["patient_id"], seed)
     parts = dict(iter(totals.groupby(["model", "subset"])))
@@ -46,7 +46,7 @@ def leaderboard(predictions: Predictions, lead: str, seed: int) -> pd.DataFrame:
 
 
 def mean_auc(predictions: Predictions, bootstrap: Bootstrap) -> np.ndarray:
-    """Give the AUC for a high median rating against a low one, averaged over the repeats."""
+    """Return the AUC for a high median rating against a low one, averaged over the repeats."""
     scale, areas = predictions.scale, []
     if not scale.ordered:
         return np.full(1, np.nan)

@@ -33,7 +33,7 @@ def check_own_features(data: TrainingSet, experiment: Experiment) -> None:
 def gives_away(
     values: pd.DataFrame, shares: np.ndarray, readers: np.ndarray, ordered: bool
 ) -> tuple[str, str] | None:
-    """Give a column that restates the cases' labels, and how it does. Give None if none does.
+    """Return a column that restates the cases' labels, and how it does. Give None if none does.
 
     `shares` is (cases, ratings), and `readers` has each case's number of votes.
     """
@@ -61,7 +61,7 @@ def gives_away(
 
 
 def _explained(table: pd.DataFrame, groups: pd.Series) -> pd.Series:
-    """Give each column's correlation ratio, which is 1 if it is constant within each group."""
+    """Return each column's correlation ratio, which is 1 if it is constant within each group."""
     residuals = table - table.groupby(groups).transform("mean")
     within = (residuals**2).sum() / (len(table) - groups.nunique())
     is_varied = (table != table.median()).sum() >= 5

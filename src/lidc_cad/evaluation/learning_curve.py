@@ -19,7 +19,7 @@ STRATEGIES = ("disagreement", "random")
 def learning_curve(
     data: TrainingSet, model: Model, folds: np.ndarray, seed: int, threads: int
 ) -> pd.DataFrame:
-    """Give the out-of-fold RPS of both strategies, and their paired difference, by batch."""
+    """Return the out-of-fold RPS of both strategies, and their paired difference, by batch."""
     tasks = [
         partial(_scores, data, model, strategy, folds, fold, seed + 1)  # the first repeat's seed
         for strategy in STRATEGIES

@@ -77,7 +77,7 @@ def reliability(truth: np.ndarray, predicted: np.ndarray) -> pd.DataFrame:
 
 
 def calibration(predictions: Predictions) -> dict[tuple, pd.DataFrame]:
-    """Give the `reliability` table of each model and subset."""
+    """Return the `reliability` table of each model and subset."""
     groups = predictions.by("model", "subset")
     return {key: reliability(each.truth, each.predicted) for key, each in groups.items()}
 

@@ -9,7 +9,7 @@ from lidc_cad.evaluation.leaderboard import mean_auc
 
 
 def outside_scores(predictions: Predictions, seed: int) -> pd.DataFrame:
-    """Give an experiment's table of scores, and the leaderboard's AUC if the rating is ordered."""
+    """Return an experiment's table of scores, with the leaderboard's AUC for an ordered rating."""
     scores = score_table(predictions.patient_totals(), seed)
     if not predictions.scale.ordered:
         return scores

@@ -6,7 +6,7 @@ from lidc_cad.core.scale import Scale
 
 
 def odds_of_high(shares: np.ndarray, scale: Scale) -> np.ndarray:
-    """Give the high levels' part of the shares that are low or high; a half if there are none."""
+    """Return the high levels' part of the shares that are low or high; a half if there are none."""
     low, high = (
         shares[:, np.isin(scale.levels, side)].sum(axis=1) for side in (scale.low, scale.high)
     )
@@ -17,7 +17,7 @@ def odds_of_high(shares: np.ndarray, scale: Scale) -> np.ndarray:
 def curves(
     positive: np.ndarray, scores: np.ndarray, weights: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Give the false and true positive rates for each row of (weightings, cases) `weights`."""
+    """Return the false and true positive rates for each row of (weightings, cases) `weights`."""
     order = np.argsort(-scores, kind="stable")
     ends = np.flatnonzero(np.diff(scores[order], append=-np.inf))  # of each run of tied scores
 
@@ -29,7 +29,7 @@ def curves(
 
 
 def auc(positive: np.ndarray, scores: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """Give the area under each curve; NaN where one class is absent."""
+    """Return the area under each curve; NaN where one class is absent."""
     if not len(scores):
         return np.full(len(weights), np.nan)
     false, true = curves(positive, scores, weights)
@@ -37,7 +37,7 @@ def auc(positive: np.ndarray, scores: np.ndarray, weights: np.ndarray) -> np.nda
 
 
 def specificity_at(false: np.ndarray, true: np.ndarray, sensitivity: float) -> np.ndarray:
-    """Give each ROC curve's best specificity with at least this sensitivity."""
+    """Return each ROC curve's best specificity with at least this sensitivity."""
     reached = true >= sensitivity - 1e-9
     return np.where(
         reached.any(axis=1), 1 - false[np.arange(len(false)), reached.argmax(axis=1)], np.nan

@@ -22,7 +22,7 @@ def is_locked(patient_id: str) -> bool:
 def patient_folds(
     patients: np.ndarray, validation: float, folds: int, seed: int, repeat: int
 ) -> np.ndarray:
-    """Give each row its patient's fold, from 1 to `folds`, or `VALIDATION`.
+    """Return each row its patient's fold, from 1 to `folds`, or `VALIDATION`.
 
     The fold is drawn from a hash of the patient's id, so it is the same in every cohort, and a
     model can be pretrained on one cohort and tuned on another. The one exception is a fold that

@@ -7,7 +7,7 @@ from lidc_cad.evaluation.intervals import Bootstrap, estimate, estimate_columns
 
 
 def icc(values: np.ndarray, nodules: np.ndarray) -> np.ndarray:
-    """Give each column's ICC(1,1), from the nodules that have several rows.
+    """Return each column's ICC(1,1), from the nodules that have several rows.
 
     That is the one-way model, as a reader's id does not carry from one scan to the next.
     """
@@ -38,7 +38,7 @@ def distinct(X: np.ndarray, order: np.ndarray, limit: float) -> np.ndarray:
 
 
 def _terms(values: np.ndarray, nodules: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Give what each nodule adds to the analysis of variance, and its first row."""
+    """Return what each nodule adds to the analysis of variance, and its first row."""
     _, first, nodule, n = np.unique(
         nodules, return_index=True, return_inverse=True, return_counts=True
     )

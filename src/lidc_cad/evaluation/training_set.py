@@ -58,7 +58,7 @@ def assemble(
 
 
 def feature_tables(dataset: Dataset, experiment: Experiment, mask: str) -> FeatureTables:
-    """Give the features that an experiment's models may use, the user's own among them."""
+    """Return the features that an experiment's models may use, the user's own among them."""
     tables = {"the table of features": dataset.features(mask).set_index("annotation_id")}
     for region in experiment.regions_3d:
         table = dataset.features(region).set_index(id_column(region))
@@ -93,7 +93,7 @@ def feature_matrix(tables: FeatureTables, ids: pd.DataFrame) -> np.ndarray:
 
 
 def columns_of(model: Model, names: Iterable[str]) -> list[int]:
-    """Give the places, among these names of features, of those that a model uses."""
+    """Return the places, among these names of features, of those that a model uses."""
     return list(_columns_of(tuple(model.features), model.region, tuple(names)))
 
 

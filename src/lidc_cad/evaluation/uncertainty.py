@@ -28,7 +28,7 @@ class Outcomes(NamedTuple):
         return np.arange(1, self.truth.shape[1] + 1)
 
     def mean(self, values: np.ndarray, weight: np.ndarray | float = 1.0) -> dict[str, float]:
-        """Give the weighted mean with its interval, summing by patient first to save memory."""
+        """Return the weighted mean with its interval, summing by patient first to save memory."""
         weight = np.broadcast_to(weight, len(values))
         totals = (
             pd.DataFrame({"sum": values * weight, "n": weight})
@@ -54,7 +54,7 @@ def conformal_sets(outcomes: Outcomes) -> pd.DataFrame:
 
 
 def spreads(outcomes: Outcomes) -> pd.DataFrame:
-    """Give the predicted and the readers' variance, for nodules with two or more readers."""
+    """Return the predicted and the readers' variance, for nodules with two or more readers."""
     n, ratings = outcomes.n_readers, outcomes.ratings
 
     def variance(shares: np.ndarray) -> np.ndarray:

@@ -31,7 +31,7 @@ def features(region: Region2D) -> dict[str, float]:
 
 @compiled()
 def _magnitudes(hu: np.ndarray, inside: np.ndarray, factors: np.ndarray) -> np.ndarray:
-    """Give a (filters, pixels) array. Rows are filtered end to end, in loops that vectorise."""
+    """Return a (filters, pixels) array. Rows are filtered end to end, in loops that vectorise."""
     flat, width = hu.ravel(), hu.shape[1]
     reach = factors.shape[2] // 2  # not MARGIN: numba's cache would miss an edit to another file
     first = reach * width + reach

@@ -85,7 +85,7 @@ def _first_columns(leftmost: np.ndarray, empty: int) -> np.ndarray:
 
 @compiled()
 def ellipse(mask: np.ndarray) -> tuple[float, float, float, float]:
-    """Give the centre and axes of the ellipse with the mask's second moments."""
+    """Return the centre and axes of the ellipse with the mask's second moments."""
     n = sum_y = sum_x = sum_yy = sum_xx = sum_xy = 0.0
     for y in range(mask.shape[0]):
         for x in range(mask.shape[1]):

@@ -71,7 +71,7 @@ def _sum_over_offsets(
 
 @compiled()
 def _haralick(counts: np.ndarray, cells: np.ndarray, pairs: int) -> tuple[float, ...]:
-    """Give the features of one symmetric matrix, in the order of `NAMES`."""
+    """Return the features of one symmetric matrix, in the order of `NAMES`."""
     sums = squared_sums = squared_gaps = cubed_gaps = 0
     entropy = energy = homogeneity = inverse_variance = max_probability = 0.0
     lone_bits = log2(2 * pairs)

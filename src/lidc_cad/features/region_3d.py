@@ -69,7 +69,7 @@ class Region3D:
         return _depth(self.mask)
 
     def layer(self, low: float, high: float) -> np.ndarray:
-        """Give the HU from depth `low` to `high`; failing any, the nodule's own."""
+        """Return the HU from depth `low` to `high`; failing any, the nodule's own."""
         values = self.hu[(low <= self.depth) & (self.depth <= high) & self.in_field]
         return values if len(values) else self.values
 
@@ -84,7 +84,7 @@ class Region3D:
 
 @compiled()
 def _box(votes: np.ndarray, margin: int) -> tuple[tuple[int, int], int, int, tuple[int, int]]:
-    """Give the range of slices with a vote, and the corner and shape of their box with a margin."""
+    """Return the range of slices with a vote, and the corner and shape of their padded box."""
     (first, top, left), last, bottom, right = votes.shape, 0, 0, 0
     for (z, y, x), count in np.ndenumerate(votes):
         if count:
@@ -96,7 +96,7 @@ def _box(votes: np.ndarray, margin: int) -> tuple[tuple[int, int], int, int, tup
 
 @compiled()
 def _covariance(votes: np.ndarray) -> np.ndarray:
-    """Give that of the voxels' indices. The sums are whole numbers, and so exact."""
+    """Return that of the voxels' indices. The sums are whole numbers, and so exact."""
     n, sums, products = 0.0, np.zeros(3), np.zeros((3, 3))
     for place, count in np.ndenumerate(votes):
         if count:
@@ -110,7 +110,7 @@ def _covariance(votes: np.ndarray) -> np.ndarray:
 
 @compiled()
 def _depth(mask: np.ndarray) -> np.ndarray:
-    """Give the exact distance to the nearest pixel of the other kind, in slices that have both."""
+    """Return the distance to the nearest pixel of the other kind, in slices that have both."""
     depth, (_, rows, columns) = np.full(mask.shape, -np.inf), mask.shape
     # How far each pixel is, along its column, from one outside the mask and from one inside.
     upright = np.empty((2, rows, columns), np.int64)

@@ -18,7 +18,7 @@ def measure_regions(
     geometry: Geometry,
     read: ReadSlice,
 ) -> list[tuple[str, str, dict[str, float] | str]]:
-    """Give each region, each id, and its features or the reason why it has none.
+    """Return each region, each id, and its features or the reason why it has none.
 
     `outlines` has each reader's contours, by "annotation_id" or "nodule_id" and then by that id.
     """

@@ -34,7 +34,7 @@ def surface(mask: np.ndarray, spacing: np.ndarray) -> Surface:
 
 @cache
 def _cubes() -> tuple[np.ndarray, np.ndarray]:
-    """Give scikit-image's triangles, and their number, for each way to fill a cube's corners."""
+    """Return scikit-image's triangles, and their number, for each way to fill a cube's corners."""
     from skimage.measure import marching_cubes
 
     triangles, counts = np.zeros((256, 12, 3, 3)), np.zeros(256, np.int64)
@@ -108,7 +108,7 @@ def _tally_cubes(mask: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 @compiled()
 def _outermost(mask: np.ndarray) -> np.ndarray:
-    """Give the vertices that can be corners of the hull, and few others.
+    """Return the vertices that can be corners of the hull, and few others.
 
     A corner is the middle of a face of a voxel that is a corner of its slice's own hull.
     """
@@ -150,7 +150,7 @@ def _outermost(mask: np.ndarray) -> np.ndarray:
 
 @compiled()
 def _hull(points: np.ndarray) -> np.ndarray:
-    """Give the hull's triangles as (faces, 3) indices, by adding one point after another."""
+    """Return the hull's triangles as (faces, 3) indices, by adding one point after another."""
     n = len(points)
     faces, planes = np.empty((2 * n, 3), np.int64), np.empty((2 * n, 4))
     edges = np.empty((6 * n, 2), np.int64)

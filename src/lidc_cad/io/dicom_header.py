@@ -63,7 +63,7 @@ def identify(read: Callable[[int], bytes], path: str) -> Slice | Exclusion:
 
 
 def _read(head: bytes, start: int, may_inflate: bool = True) -> tuple[list[str], bool]:
-    """Give the text of each of the `_TAGS`, and whether the header goes on past them all."""
+    """Return the text of each of the `_TAGS`, and whether the header goes on past them all."""
     text = bytearray(len(_TAGS) * _LONGEST_VALUE)
     length, end_of_meta, is_whole = _walk(head, start, text)
     values = text[:length].decode("latin-1").split("\n")

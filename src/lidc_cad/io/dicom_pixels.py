@@ -40,7 +40,7 @@ def read_frame(image: pydicom.Dataset, index: int) -> np.ndarray:
 
 
 def frame_attributes(image: pydicom.Dataset, index: int, sequence: str) -> pydicom.Dataset:
-    """Give the item of `sequence` that applies to a frame: its own, or the one that all share.
+    """Return the item of `sequence` that applies to a frame: its own, or the one that all share.
 
     A file of one slice has no such sequences, and holds their attributes itself.
     """
@@ -85,7 +85,7 @@ def _in_units(image: pydicom.Dataset, index: int) -> np.ndarray:
 
 
 def _decompressed(image: pydicom.Dataset, index: int) -> np.ndarray:
-    """Give a frame's stored values. SimpleITK has built in the codecs that pydicom lacks.
+    """Return a frame's stored values. SimpleITK has built in the codecs that pydicom lacks.
 
     It reads only files, and would rescale the values and invert MONOCHROME1. So it gets a file
     with nothing but this frame.

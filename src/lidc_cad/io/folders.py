@@ -39,7 +39,7 @@ def file_checksum(path: Path) -> str:
 
 
 def combined_checksum(checksums: Iterable[str]) -> str:
-    """Give one SHA-256 for a set of files, whatever their names, order and copies."""
+    """Return one SHA-256 for a set of files, whatever their names, order and copies."""
     return hashlib.sha256("\n".join(sorted(set(checksums))).encode()).hexdigest()
 
 

@@ -19,7 +19,7 @@ _local = threading.local()
 
 
 def fetch(url: str, check: Callable[[bytes], _Result], first_bytes: int | None = None) -> _Result:
-    """Give what `check` makes of the body. A `ValueError` from it counts as a failed attempt."""
+    """Return what `check` makes of the body. A `ValueError` from it counts as a failed attempt."""
     if not hasattr(_local, "session"):
         _local.session = requests.Session()  # one a thread, as sessions are not thread-safe
     headers = {"Range": f"bytes=0-{first_bytes - 1}"} if first_bytes else {}

@@ -37,6 +37,7 @@ class Image(NamedTuple):
     missing_after: tuple[int, ...] = ()  # the slices whose neighbour above is not in the series
     qform_shift: np.ndarray = np.eye(4)  # see `sources.volume_files.VolumeFile`
     thickness: float | None = None  # of every slice, if they are known to be evenly spaced
+    modality: str = "ct"
 
     @classmethod
     def flat(cls, pixels: np.ndarray) -> "Image":
@@ -71,7 +72,7 @@ class Image(NamedTuple):
         return np.linalg.norm(self.steps, axis=1)
 
     def affine(self, index: int) -> np.ndarray:
-        """Give the 4 x 4 matrix from (slices past this one, row, column, 1) to the patient."""
+        """Return the 4 x 4 matrix from (slices past this one, row, column, 1) to the patient."""
         matrix = np.eye(4)
         matrix[:3] = np.column_stack(
             [self.normal * self.widths[index], *self.steps, self.origins[index]]
@@ -79,7 +80,7 @@ class Image(NamedTuple):
         return matrix
 
     def locate(self, points: np.ndarray) -> np.ndarray:
-        """Give the slice, row and column of (n, 3) points. A voxel's centre gives whole numbers."""
+        """Return the slice, row and column of (n, 3) points: whole numbers at a voxel's centre."""
         heights = self.heights
         nearest = ((heights[1:] + heights[:-1]) / 2).searchsorted(points @ self.normal)
         located = np.empty(points.shape)
@@ -92,7 +93,7 @@ class Image(NamedTuple):
 
 
 def normal_of(steps: np.ndarray) -> np.ndarray:
-    """Give the unit vector across slices with these steps; for axial ones, towards the head."""
+    """Return the unit vector across slices with these steps; for axial ones, towards the head."""
     (a, b, c), (d, e, f) = steps.tolist()
     normal = [b * f - c * e, c * d - a * f, a * e - b * d]  # np.cross takes longer than a crop
     return np.divide(normal, math.copysign(math.hypot(*normal), max(normal, key=abs)))

@@ -27,7 +27,7 @@ def index_files(paths: Iterable[str], uid_root: str = "") -> tuple[list[Slice], 
 
 
 def _identify(path: str, uid_root: str) -> Slice | Exclusion | None:
-    """Give None for a file that goes with the images, and so is not left out."""
+    """Return None for a file that goes with the images, and so is not left out."""
     name = path.rpartition(os.sep)[2].lower()
     if name.endswith(_COMPANIONS):
         return None
@@ -38,6 +38,8 @@ def _identify(path: str, uid_root: str) -> Slice | Exclusion | None:
     try:
         file = os.open(path, _READ_BYTES)  # a file object would take as long as all the rest
         try:
+            if hasattr(os, "posix_fadvise"):  # or the system reads far ahead, into the pixels
+                os.posix_fadvise(file, 0, 0, os.POSIX_FADV_RANDOM)
             return dicom_header.identify(partial(os.read, file), path)
         finally:
             os.close(file)

@@ -24,7 +24,7 @@ def read_image(path: Path, series_uid: str = "", modality: str = "CT") -> Image:
         image = read_series(path, series_uid, modality)
     if len(image.origins) < 2:
         raise InputError(f"{path} must hold two or more slices.")
-    return image
+    return image._replace(modality=modality.lower())
 
 
 def read_volume_image(path: Path, is_ct: bool = True) -> Image:

@@ -37,7 +37,7 @@ def read_label_volume(path: Path, choice: Choice) -> Masks:
 
 
 def _marked(path: Path, layer: np.ndarray, choice: Choice) -> tuple[np.ndarray, np.ndarray]:
-    """Give the flat index of each marked voxel, and its value as a whole number."""
+    """Return the flat index of each marked voxel, and its value as a whole number."""
     layer = np.nan_to_num(layer, posinf=-1) if layer.dtype.kind == "f" else layer
     nothing = _ROUNDING * min(layer.max(), 1)
     if layer.min() < -abs(nothing):
@@ -60,7 +60,7 @@ def _marked(path: Path, layer: np.ndarray, choice: Choice) -> tuple[np.ndarray, 
 
 
 def _slicer_names(fields: dict[str, str]) -> dict[tuple[int, int], str]:
-    """Give the names that 3D Slicer stores, by layer and value. Old files had a layer for each."""
+    """Return 3D Slicer's names of regions, by layer and value. Old files had a layer for each."""
     names, number = {}, 0
     while (name := fields.get(f"Segment{number}_Name")) is not None:
         layer = fields.get(f"Segment{number}_Layer", str(number))

@@ -17,7 +17,7 @@ _ROUNDING = 0.026  # five shares, each rounded to two decimals
 def read_predictions(
     path: Path, scale: Scale, known: Collection[str]
 ) -> tuple[pd.DataFrame, list[Exclusion]]:
-    """Give `nodule_id`, `model`, `subset`, `repeat` and the shares. `known` are the valid ids."""
+    """Return `nodule_id`, `model`, `subset`, `repeat` and the shares. `known` are the valid ids."""
     text, shares = read_user_table(path, ["nodule_id"]), scale.columns
     text = text.rename(columns=lambda title: title.replace("p_", "p") if len(title) == 3 else title)
     if "subset" not in text:

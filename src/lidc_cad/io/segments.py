@@ -28,7 +28,7 @@ class Segment:
         return f"label {self.label}" + f" ({self.name})" * bool(self.name)
 
     def voxels(self, image: Image) -> np.ndarray:
-        """Give the (n, 3) slices, rows and columns that it covers, or refuse the image."""
+        """Return the (n, 3) slices, rows and columns that it covers, or refuse the image."""
         self._check_whole(image)
         return self._covered(image, image.locate(self.points))
 
@@ -152,7 +152,7 @@ class Choice(NamedTuple):
     labels: tuple[str, ...] = ()
 
     def among(self, path: object, names: dict[int, str]) -> list[int]:
-        """Give the chosen labels. `names` has all of the file's."""
+        """Return the chosen labels. `names` has all of the file's."""
         if len(names) > MAX_LABELS and not self.labels:
             raise InputError(f"{path} has more than the limit of {MAX_LABELS} labels.")
         chosen: set[int] = set()

@@ -26,7 +26,7 @@ _Grid = Iterable[Iterable[object]]
 
 
 def read_sheets(path: Path, room: int = 1) -> list[Rows]:
-    """Give each sheet's rows that are not empty, with their numbers and their cells stripped.
+    """Return each sheet's rows that are not empty, with their numbers and their cells stripped.
 
     `room` multiplies the limits on bytes and cells.
     """

@@ -42,7 +42,7 @@ def _with_symbols(title: str) -> str:
 
 
 def read_user_table(path: Path, keys: Collection[str]) -> pd.DataFrame:
-    """Give the text under the first row that has one of the `keys` as a title.
+    """Return the text under the first row that has one of the `keys` as a title.
 
     Titles are made `plain`. Those that then differ only in symbols, as fPSA and %fPSA do, keep
     them as words. The index holds the sheet's row numbers.

@@ -69,7 +69,7 @@ def read_scan_volume(path: Path, is_ct: bool = True) -> VolumeFile:
 
 
 def without_padding(hu: np.ndarray) -> np.ndarray:
-    """Give a slice as floats, with NaN outside the scanner's field."""
+    """Return a slice as floats, with NaN outside the scanner's field."""
     return np.where(hu < PADDING_BELOW, np.nan, hu.astype(float))
 
 

@@ -20,12 +20,12 @@ __all__ = sorted(_MODULES)
 
 @cache
 def estimator_of(model_type: str) -> Any:
-    """Give the class behind a type of model in the config, such as "bdt"."""
+    """Return the class behind a type of model in the config, such as "bdt"."""
     return __getattr__(MODEL_TYPES[model_type].estimator.partition(".")[2])
 
 
 def type_of(class_name: str) -> str:
-    """Give the first type of model that has this class; failing any, the name itself."""
+    """Return the first type of model that has this class; failing any, the name itself."""
     types = (
         name for name, kind in MODEL_TYPES.items() if kind.estimator.endswith(f".{class_name}")
     )

@@ -24,12 +24,12 @@ class DistributionClassifier(ClassifierMixin, BaseEstimator):
     _finite: ClassVar[bool | str] = True  # or "allow-nan"
 
     def predict(self, X: ArrayLike) -> np.ndarray:
-        """Give the most probable class of each row."""
+        """Return the most probable class of each row."""
         modes = modal_rating(self.predict_proba(X))
         return self.classes_[modes - 1]
 
     def score(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
-        """Give the accuracy; where `y` holds distributions, against their modes."""
+        """Return the accuracy; where `y` holds distributions, against their modes."""
         if _holds_distributions(y):
             y = self.classes_[modal_rating(np.asarray(y, dtype=float)) - 1]
         return super().score(X, y, sample_weight)
@@ -95,7 +95,7 @@ class TreeClassifier(DistributionClassifier):
     tree_: Tree
 
     def predict_proba(self, X: ArrayLike) -> np.ndarray:
-        """Give the (n, classes) distributions of the leaves that the rows reach."""
+        """Return the (n, classes) distributions of the leaves that the rows reach."""
         rows = self._read_rows(X)
         return engine.predict(self.tree_, rows)
 

@@ -63,7 +63,7 @@ def grow_forest(
 
 
 def predict(tree: Tree, X: np.ndarray, roots: Iterable[int] = (0,)) -> np.ndarray:
-    """Give the distribution of the leaf that each row reaches; from several roots, their mean."""
+    """Return the distribution of the leaf that each row reaches; from several roots, their mean."""
     rows, starts = np.require(X, np.float64, ["C", "W"]), np.array(roots, np.int64)
     return _leaf_shares(*tree, rows, starts) / len(starts)
 
@@ -207,7 +207,7 @@ def _partition(
 
 @compiled()
 def _class_terms(cases: np.ndarray, labels: _Labels, counts: np.ndarray, out: np.ndarray) -> None:
-    """Give what the classes add to the gain, times the node's mass, of a cut after each case.
+    """Return what the classes add to the gain, times the node's mass, of a cut after each case.
 
     `cases` and `out` are (n, features). A class with `total` in the node, of which `moved` lies
     left of the cut, adds f(moved) + f(total - moved) - f(total), where f(x) is x log2 x.
@@ -419,7 +419,7 @@ def _choose_feature(gains: np.ndarray, sizes: np.ndarray, n: int, criterion: int
 
 @compiled()
 def _c45_least_branch(n: int, n_classes: int, min_leaf: int) -> int:
-    """Give the fewest cases that C4.5 allows on either side of a cut.
+    """Return the fewest cases that C4.5 allows on either side of a cut.
 
     A branch needs a tenth of the cases that an average class has, or 25 if that is fewer.
     """
@@ -437,7 +437,7 @@ def _is_pure(counts: np.ndarray) -> bool:
 
 @compiled()
 def _class_term(part: float, total: float, table: np.ndarray) -> float:
-    """Give minus `total` times the entropy, in bits, of splitting `part` off it."""
+    """Return minus `total` times the entropy, in bits, of splitting `part` off it."""
     if len(table):
         return table[np.uint32(part)] + table[np.uint32(total - part)] - table[np.uint32(total)]
     return _x_log_x(part) + _x_log_x(total - part) - _x_log_x(total)

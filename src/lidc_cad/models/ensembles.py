@@ -24,7 +24,7 @@ class _Ensemble(DistributionClassifier):
     saved: ClassVar = {"members": "members_", "weights": "weights_"}
 
     def predict_proba(self, X: ArrayLike) -> np.ndarray:
-        """Give the (n, classes) distributions for (n, features) values."""
+        """Return the (n, classes) distributions for (n, features) values."""
         opinions = _opinions(self._read_rows(X), self.members_)
         return np.tensordot(self.weights_, opinions, axes=1)
 

@@ -61,7 +61,7 @@ class BeliefForestClassifier(DistributionClassifier):
         return self
 
     def predict_proba(self, X: ArrayLike) -> np.ndarray:
-        """Give the (n, classes) distributions for (n, features) values."""
+        """Return the (n, classes) distributions for (n, features) values."""
         rows = self._read_rows(X)
         return engine.predict(self.trees_, rows, self.roots_)
 

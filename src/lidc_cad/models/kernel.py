@@ -60,7 +60,7 @@ class KernelRidgeClassifier(DistributionClassifier):
         return self
 
     def predict_proba(self, X: ArrayLike) -> np.ndarray:
-        """Give the (n, classes) distributions for (n, features) values."""
+        """Return the (n, classes) distributions for (n, features) values."""
         kernel = self._kernel(normal_scores(self._read_rows(X), self.knots_))
         # The fit can stray below zero; its cumulative form is mended to rise from 0 to 1.
         cumulative = (self.prior_ + kernel @ self.weights_).cumsum(axis=1)[:, :-1].clip(0, 1)

@@ -7,7 +7,7 @@ _LEVELS = np.linspace(0.002, 0.998, 101)
 
 
 def knots(X: np.ndarray) -> np.ndarray:
-    """Give the (features, levels) quantiles of the training data."""
+    """Return the (features, levels) quantiles of the training data."""
     return np.quantile(X, _LEVELS, axis=0).T
 
 

@@ -52,7 +52,7 @@ class OrdinalClassifier(DistributionClassifier):
         return self
 
     def predict_proba(self, X: ArrayLike) -> np.ndarray:
-        """Give the (n, classes) distributions for (n, features) values."""
+        """Return the (n, classes) distributions for (n, features) values."""
         scores = normal_scores(self._read_rows(X), self.knots_) @ self.coef_
         return np.diff(expit(self.thresholds_ - scores[:, None]), prepend=0, append=1)
 
@@ -65,7 +65,7 @@ class OrdinalClassifier(DistributionClassifier):
 def loss(
     parameters: np.ndarray, Z: np.ndarray, shares: np.ndarray, alpha: float
 ) -> tuple[float, np.ndarray]:
-    """Give the penalised cross-entropy and its gradient, for the slopes and then the thresholds."""
+    """Return the penalised cross-entropy and its gradient: by slope, and then by threshold."""
     slopes, thresholds = parameters[: Z.shape[1]], parameters[Z.shape[1] :].cumsum()
     cumulative = expit(thresholds - (Z @ slopes)[:, None])
     predicted = np.diff(cumulative, prepend=0, append=1).clip(1e-12)

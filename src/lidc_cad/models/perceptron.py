@@ -76,7 +76,7 @@ class RpropClassifier(BinaryClassifier):
         return self
 
     def predict_proba(self, X: ArrayLike) -> np.ndarray:
-        """Give the (n, classes) distributions for (n, features) values."""
+        """Return the (n, classes) distributions for (n, features) values."""
         columns = self._read_rows(X).T
         (output,) = _activations(self._layers(self.weights_), columns)[-1]
         return np.column_stack([1 - output, output])

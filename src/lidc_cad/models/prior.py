@@ -27,7 +27,7 @@ class PriorClassifier(DistributionClassifier):
         return self
 
     def predict_proba(self, X: ArrayLike) -> np.ndarray:
-        """Give the (n, classes) distributions for (n, features) values."""
+        """Return the (n, classes) distributions for (n, features) values."""
         rows = self._read_rows(X)
         return np.tile(self.prior_, (len(rows), 1))
 

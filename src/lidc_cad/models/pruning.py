@@ -97,7 +97,7 @@ def _split(cases: np.ndarray, X: np.ndarray, feature: int, threshold: float) -> 
 def _add_cases(
     tree: Tree, root: int, X: np.ndarray, classes: np.ndarray, cases: np.ndarray, grown: np.ndarray
 ) -> np.ndarray:
-    """Give the leaves under `root` that further `cases` reach, with their new counts in `grown`.
+    """Return the leaves under `root` that further `cases` reach, with their new counts in `grown`.
 
     The rows of `grown` are -1 for all other leaves.
     """
@@ -117,7 +117,7 @@ def _add_cases(
 
 @compiled()
 def _estimated_errors(counts: np.ndarray, confidence: float, z: float) -> float:
-    """Give the upper confidence limit on the number of errors at a leaf."""
+    """Return the upper confidence limit on the number of errors at a leaf."""
     n = majority = 0.0
     for count in counts:
         n, majority = n + count, max(majority, count)

@@ -71,7 +71,7 @@ class ScikitLearnClassifier(DistributionClassifier):
         return self
 
     def predict_proba(self, X: ArrayLike) -> np.ndarray:
-        """Give the (n, classes) distributions for (n, features) values."""
+        """Return the (n, classes) distributions for (n, features) values."""
         rows = self._read_rows(X)
         if not hasattr(self._model, "predict_proba"):
             return np.eye(len(self.classes_))[self._model.predict(rows)]

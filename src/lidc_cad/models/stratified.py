@@ -7,7 +7,7 @@ import pandas as pd
 def line_up(
     units: np.ndarray, strata: np.ndarray, rng: np.random.Generator
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Give each row's unit, and the units ordered by their rows and their means of `strata`."""
+    """Return each row's unit, and the units ordered by their rows and their means of `strata`."""
     _, unit_of_row, sizes = np.unique(units, return_inverse=True, return_counts=True)
     means = pd.DataFrame(strata).groupby(unit_of_row).mean().to_numpy()
     return unit_of_row, np.lexsort([rng.random(len(sizes)), *means.T[::-1], sizes])

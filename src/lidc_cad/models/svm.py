@@ -77,7 +77,7 @@ class CoupledSVMClassifier(DistributionClassifier):
         return self
 
     def predict_proba(self, X: ArrayLike) -> np.ndarray:
-        """Give the (n, classes) distributions for (n, features) values."""
+        """Return the (n, classes) distributions for (n, features) values."""
         kernel = self._kernel(normal_scores(self._read_rows(X), self.knots_))
         return couple(expit(kernel @ self.weights_ + self.intercepts_), len(self.classes_))
 
@@ -85,7 +85,7 @@ class CoupledSVMClassifier(DistributionClassifier):
         return rbf_kernel(rows.astype(float), self.cases_.astype(float), self.gamma / rows.shape[1])
 
     def _machine(self, kernel: np.ndarray, votes: np.ndarray) -> tuple[np.ndarray, float]:
-        """Give each case's weight in the margin, which is positive for the pair's first class."""
+        """Return each case's weight in the margin, which is positive for the pair's first class."""
         cases, side = votes.nonzero()
         if len(set(side)) < 2:
             return np.zeros(len(kernel)), 0.0

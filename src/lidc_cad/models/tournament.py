@@ -135,7 +135,7 @@ class TournamentClassifier(BinaryClassifier):
         return self
 
     def predict_proba(self, X: ArrayLike) -> np.ndarray:
-        """Give the mixed ensemble's (n, 2) probabilities for (n, features) values."""
+        """Return the mixed ensemble's (n, 2) probabilities for (n, features) values."""
         rows = self._read_rows(X)
         with _quickly():
             each = [
@@ -145,7 +145,7 @@ class TournamentClassifier(BinaryClassifier):
         return np.column_stack([1 - positive, positive])
 
     def predict_by_class(self, X: ArrayLike) -> dict[str, np.ndarray]:
-        """Give the positive class's probability by each model class's ensemble, and the mixed."""
+        """Return the positive class's probability by each model class's ensemble, and the mixed."""
         rows = self._read_rows(X)
         opinions: dict[str, list[np.ndarray]] = {name: [] for name in (*self.model_classes, MIXED)}
         with _quickly():

@@ -39,7 +39,7 @@ class Tree(NamedTuple):
         return forest._replace(left=forest.left + shift, right=forest.right + shift), roots
 
     def path(self, row: np.ndarray) -> list[int]:
-        """Give the nodes that one row passes, from the root to its leaf."""
+        """Return the nodes that one row passes, from the root to its leaf."""
         nodes = [0]
         while (feature := self.feature[at := nodes[-1]]) != LEAF:
             nodes.append(
@@ -61,7 +61,7 @@ class Tree(NamedTuple):
         return kept._replace(left=left, right=right)
 
     def importances(self, n_features: int) -> np.ndarray:
-        """Give each feature's share of the entropy that the splits remove, weighted by cases."""
+        """Return each feature's share of the entropy that the splits remove, weighted by cases."""
         shares = self.shares
         bits = -self.cases * (shares * np.log2(np.where(shares > 0, shares, 1))).sum(axis=1)
         splits = self.feature != LEAF

@@ -101,7 +101,7 @@ def select_cohort(
 
 
 def labelled(dataset: Dataset, scale: Scale) -> pd.DataFrame:
-    """Give every nodule with its scan's columns, and its shares and spread on this scale or NaN."""
+    """Return every nodule with its scan's columns, and its shares and spread on this scale."""
     scans, nodules, annotations = dataset.scans, dataset.nodules, dataset.annotations
     rest = nodules.drop(columns=[*shares_in(nodules), "spread"])
     labels = distributions(annotations, scale).assign(spread=spreads(annotations, scale))

@@ -21,7 +21,7 @@ _UNREAD = np.empty((0, 0))
 def crop(
     image: Image, annotations: Sequence[Outlined], margin: int, extra_slices: int = 0
 ) -> Patch:
-    """Give the box around the annotations, with `margin` pixels and `extra_slices` on each side."""
+    """Cut out the annotations' box, with `margin` pixels and `extra_slices` on each side."""
     drawn = [(index, mask) for each in annotations for index, mask in each.items()]
     indices = [index for index, _ in drawn]
     slices = range(min(indices) - extra_slices, max(indices) + extra_slices + 1)
@@ -56,7 +56,7 @@ def crop(
     affine = np.eye(4)
     affine[:3, 0], affine[:3, 1:3] = round(float(step), 4) * image.normal, image.steps.T
     affine[:3, 3] = image.origins[slices.start] + corner @ image.steps
-    return Patch(pixels, masks, affine)
+    return Patch(pixels, masks, affine, image.modality)
 
 
 def crop_contours(
@@ -101,13 +101,13 @@ def crop_contours(
 
 
 def picture(whole: np.ndarray, frame: Frame) -> np.ndarray:
-    """Give the pixels of one slice that lie within a frame."""
+    """Return the pixels of one slice that lie within a frame."""
     square = SliceMask(frame.top, frame.left, np.zeros((frame.side, frame.side), bool))
     return crop(Image.flat(whole), [{0: square}], margin=0).pixels[0]
 
 
 def _ranks(drawn: list[float], geometry: Geometry) -> list[int]:
-    """Give the places of the drawn slices among all the scan's; failing those, from the first."""
+    """Return the places of the drawn slices among all the scan's; failing those, from the first."""
     if len(geometry.positions):
         ranks = np.abs(np.subtract.outer(drawn, geometry.positions)).argmin(axis=1)
     else:

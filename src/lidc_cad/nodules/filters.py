@@ -37,7 +37,7 @@ def meets(nodules: pd.DataFrame, selection: Selection, column: str) -> pd.Series
 
 
 def maker(manufacturer: str) -> str:
-    """Give one name to all of a company's spellings.
+    """Return one name to all of a company's spellings.
 
     >>> [maker(name) for name in ("GE MEDICAL SYSTEMS", "ge", "Siemens Healthineers")]
     ['GE', 'GE', 'Siemens']

@@ -15,7 +15,7 @@ def votes(annotations: pd.DataFrame, scale: Scale) -> pd.DataFrame:
 
 
 def ranks(cast: pd.DataFrame, scale: Scale) -> np.ndarray:
-    """Give the place of each vote's rating among the scale's levels, counted from 1."""
+    """Return the place of each vote's rating among the scale's levels, counted from 1."""
     return pd.Index(scale.levels).get_indexer(cast[scale.name]) + 1
 
 
@@ -29,13 +29,13 @@ def vote_counts(annotations: pd.DataFrame, scale: Scale) -> pd.DataFrame:
 
 
 def distributions(annotations: pd.DataFrame, scale: Scale) -> pd.DataFrame:
-    """Give the share of each nodule's readers who chose each level, indexed by `nodule_id`."""
+    """Return the share of each nodule's readers who chose each level, indexed by `nodule_id`."""
     counts = vote_counts(annotations, scale)
     return counts.div(counts.sum(axis=1), axis=0)
 
 
 def spreads(annotations: pd.DataFrame, scale: Scale) -> pd.Series:
-    """Give the SD of each nodule's ratings or, if unordered, the share of pairs that differ.
+    """Return the SD of each nodule's ratings or, if unordered, the share of pairs that differ.
 
     One vote has no spread, which is not the same as a spread of 0.
     """
@@ -71,7 +71,7 @@ def is_mode(shares: np.ndarray) -> np.ndarray:
 
 
 def modal_rating(shares: np.ndarray) -> np.ndarray:
-    """Give the most probable rating, counted from 1. Ties go to the lowest.
+    """Return the most probable rating, counted from 1. Ties go to the lowest.
 
     >>> modal_rating(np.array([[0, 0.5, 0, 0.5, 0]]))
     array([2])
@@ -80,7 +80,7 @@ def modal_rating(shares: np.ndarray) -> np.ndarray:
 
 
 def median_rating(shares: np.ndarray) -> np.ndarray:
-    """Give the median of each distribution; for two readers, their mean."""
+    """Return the median of each distribution; for two readers, their mean."""
     cumulative = shares.cumsum(axis=1)
     return 1 + ((cumulative < 0.5 - _TIE).sum(axis=1) + (cumulative < 0.5 + _TIE).sum(axis=1)) / 2
 

@@ -78,7 +78,7 @@ def voxel_masks(voxels: np.ndarray) -> dict[int, SliceMask]:
 
 @compiled()
 def diameter(points: np.ndarray) -> float:
-    """Give the greatest distance between two points of a contour, in pixels."""
+    """Return the greatest distance between two points of a contour, in pixels."""
     top, left, height, width = _box(points)
     first, last = np.full(height, left + width), np.full(height, left - 1)
     for index in range(len(points)):

@@ -52,7 +52,7 @@ def is_dab(hu: np.ndarray, mask: np.ndarray) -> bool:
 
 
 def _gap_between_pieces(mask: np.ndarray, spacing: tuple[float, ...]) -> float:
-    """Give the distance from the largest piece to the piece that is furthest from it."""
+    """Return the distance from the largest piece to the piece that is furthest from it."""
     pieces, count = ndimage.label(mask, np.ones((3, 3, 3)))
     if count == 1:
         return 0

@@ -22,7 +22,7 @@ def notice(model: SavedModel) -> str:
 
 
 def model_inputs(nodule: Nodule, offsets: dict[int, float], with_outline: bool = True) -> pd.Series:
-    """Give the weighted mean of a nodule's features, with its edge moved by each offset."""
+    """Return the weighted mean of a nodule's features, with its edge moved by each offset."""
     masks = map(nodule.moved, offsets)
     measured = pd.DataFrame(
         m.features if with_outline else m.features_inside_outline for m in masks
@@ -33,7 +33,7 @@ def model_inputs(nodule: Nodule, offsets: dict[int, float], with_outline: bool =
 def predict_nodules(
     model: SavedModel, nodules: Sequence[Nodule], coverage: float = 0.9, place_edges: bool = True
 ) -> pd.DataFrame:
-    """Give a row for each nodule: its prediction, then all the features of its own mask.
+    """Return a row for each nodule: its prediction, then all the features of its own mask.
 
     The model sees each mask with its edge where the image suggests that a LIDC reader would have
     drawn it. Without `place_edges`, the masks are known to include that line.

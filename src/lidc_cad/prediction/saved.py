@@ -27,7 +27,7 @@ class SavedModel(NamedTuple):
         return conformal.sets(predicted, self.thresholds[level])
 
     def effects(self, row: np.ndarray) -> np.ndarray:
-        """Give how much each feature, by not being the median, moves the prediction.
+        """Return how much each feature, by not being the median, moves the prediction.
 
         For ordered ratings that is the mean rating; otherwise, the most probable one's share.
         """

@@ -26,7 +26,7 @@ def data_url(image: Image.Image, kind: str, **options: Any) -> str:
 
 
 def nodule_rows(dataset: Dataset, pictures: Mapping[str, np.ndarray]) -> list[dict[str, Any]]:
-    """Give each nodule's facts, frame and readers. `pictures` has annotations' CT in that frame."""
+    """Return each nodule's facts, frame and readers. `pictures` has each annotation's CT."""
     nodules, annotations, largest = dataset.nodules, dataset.annotations, dataset.largest_slices()
     frames, ratings = nodule_frames(annotations, largest), annotations[list(dataset.scales)]
     rated = dict(zip(annotations["annotation_id"], ratings.to_numpy().tolist(), strict=True))

@@ -15,7 +15,7 @@ from markupsafe import Markup
 from lidc_cad.reporting.table import EMPTY
 
 ASSETS = Path(__file__).with_name("assets")
-# Each section's title, and its parts as `Exhibits` stored them, with paths from the results folder.
+# By title, each section's parts from `ResultWriter`, with paths from the results folder.
 Sections = dict[str, list[dict[str, Any]]]
 
 

@@ -62,7 +62,7 @@ class Table(NamedTuple):
         return "\n".join(lines) + "\n"
 
     def cells(self, escape: Callable[[str], str] = str) -> dict:
-        """Give the headers, the rows as text, and the side to which each column is aligned."""
+        """Return the headers, the rows as text, and the side to which each column is aligned."""
         rows = [list(map(str, row)) for row in self.shown.astype(object).to_numpy().tolist()]
         numeric = [
             all(_NUMERIC.fullmatch(row[at]) for row in rows) for at in range(self.shown.shape[1])
@@ -82,7 +82,7 @@ def write_table(table: Table, name: str, outputs: Outputs) -> None:
 
 
 def table_data(table: Table) -> dict[str, Any]:
-    """Give a table as the report shows it."""
+    """Return a table as the report shows it."""
     return {"caption": table.caption, "note": table.note, **table.cells()}
 
 

@@ -91,7 +91,7 @@ def importances(trees: Mapping[str, Tree], feature_names: Sequence[str]) -> pd.D
 def explorable_trees(
     trees: Mapping[int, Tree], data: TrainingSet, folds: np.ndarray
 ) -> dict[str, Any]:
-    """Give each fold's tree, and each nodule's path through the one that never saw it."""
+    """Return each fold's tree, and each nodule's path through the one that never saw it."""
     paths = {}
     for key, row, fold in zip(
         data.nodules.ids["nodule_id"], data.nodules.X, folds.tolist(), strict=True

@@ -37,7 +37,8 @@ def browser_data(results: Path, experiments: Sequence[Finished]) -> dict[str, An
 def _experiment(run: Finished, ids: pd.Index) -> dict[str, Any]:
     cohort, scale = run.cohort, run.settings.scale
     metric, shares = scale.proper_score, scale.columns
-    trees = read_json(file) if (file := run.work / "trees.json").exists() else {}
+    file = run.work / "trees.json"
+    trees = read_json(file) if "trees" in run.settings.extras and file.exists() else {}
     models, first = [], run.predictions.where(repeat=1, case="nodule").held_out
     for name, own in first.by("model").items():
         rows = own.table.astype({"nodule_id": str}).set_index("nodule_id").loc[cohort["nodule_id"]]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import combinations
+from pathlib import Path
 
 import pandas as pd
 from tabulate import tabulate
@@ -15,7 +16,7 @@ from lidc_cad.reporting.score_tables import (
     feature_set_name,
     shown_scores,
 )
-from lidc_cad.reporting.table import METRIC_NAMES, Table, estimate_names, once
+from lidc_cad.reporting.table import METRIC_NAMES, Table, estimate_names, once, with_interval
 from lidc_cad.results.experiment import StoredExperiment
 from lidc_cad.results.finished import Finished
 from lidc_cad.runtime.messages import log
@@ -56,10 +57,18 @@ def headline(runs: Sequence[Finished]) -> str:
     return "\n\n".join(filter(None, parts)) + "\n"
 
 
+def tournament_headline(folder: Path) -> str:
+    rows = read_csv(folder / "tables/table2_unbalanced.csv")
+    areas = with_interval(rows.rename(columns={"auc_mean": "auc"}), "auc")
+    shown = pd.DataFrame({"Model": rows["model"], "AUC": areas})
+    body = tabulate(**Table("", rows, shown).cells(), tablefmt="simple")
+    return f"Held-out AUC in the tournament {folder.name}, with 95% intervals:\n\n{body}\n"
+
+
 def summary_rows(
     run: StoredExperiment, scores: pd.DataFrame, seed: int, data_digest: str
 ) -> pd.DataFrame:
-    """Give an experiment's rows of the comparison: its settings beside each model's scores."""
+    """Return an experiment's rows of the comparison: its settings beside each model's scores."""
     experiment, listed = run.settings, not isinstance(run.settings.cohort, str)
     described = {
         "experiment": run.name,

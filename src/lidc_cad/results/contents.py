@@ -17,7 +17,7 @@ _NO_PARTS = (
 def contents(
     results: Path, experiments: list[str], tournaments: list[str], comparisons: list[dict[str, Any]]
 ) -> tuple[Sections, Sections]:
-    """Give the sections above the nodule browser, and those below. A part is shown only once."""
+    """Return the sections above the nodule browser, and those below. A part is shown only once."""
     unshown = {part["path"]: part for part in comparisons}
     for folder in ("data", *experiments, *tournaments):
         for file in (results / folder / PAGE).glob("[!.]*.json"):

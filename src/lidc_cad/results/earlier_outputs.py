@@ -25,13 +25,13 @@ _SIGNATURES = {
 }
 
 
-def take_up_command(ledger: Ledger, kind: str, main: Path, paths: Collection[Path]) -> None:
+def adopt_earlier_outputs(ledger: Ledger, kind: str, main: Path, paths: Collection[Path]) -> None:
     """Enter a command's outputs in the ledger, if an earlier version wrote its `main` file."""
     if not ledger.has_claimed(main) and all(map(Path.is_file, paths)) and _is_signed(main, kind):
         _enter(ledger, paths, main.stat().st_mtime + _AFTER_A_COMMAND)
 
 
-def take_up_run(ledger: Ledger, unwritten: Callable[[str, dict], Collection[Path]]) -> None:
+def adopt_earlier_run(ledger: Ledger, unwritten: Callable[[str, dict], Collection[Path]]) -> None:
     """Enter a results folder's files in the ledger, the first time that it is run into.
 
     `unwritten` takes a folder's name and its recorded settings. It lists the outputs that those

@@ -81,8 +81,9 @@ class StoredExperiment:
         return Predictions(read_columns(self.work / "predictions.npz"), self.settings.scale)
 
     def switched_totals(self, setting: str) -> pd.DataFrame:
-        """Give the patient totals of the audit's run with this setting switched."""
-        return read_csv(self.work / f"totals_other_{setting}.csv")
+        """Return the patient totals of the audit's run with this setting switched."""
+        totals = read_csv(self.work / "switched_totals.csv")
+        return totals[totals["switched"] == setting]
 
     def training_set(self, tables: FeatureTables) -> TrainingSet:
         return assemble(self.training_nodules, self.votes, tables, self.settings.scale)

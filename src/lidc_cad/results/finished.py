@@ -30,8 +30,9 @@ class Finished(StoredExperiment):
         return scored_nodules(rows, self.cohort, self.settings.scale)
 
     def totals(self, model: str, nodules: pd.DataFrame) -> pd.DataFrame:
-        """Give a model's scores of those `nodules` to which this experiment gave the same label.
+        """Sum a model's scores by nodule, for comparing it with another run's.
 
+        Only those `nodules` count that have the same label here.
         `is_fixed` marks the nodules that it held out in every repeat.
         """
         shares = ["nodule_id", *self.settings.scale.columns]

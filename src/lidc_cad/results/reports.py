@@ -12,26 +12,26 @@ from lidc_cad.evaluation.leaderboard import leaderboard
 from lidc_cad.evaluation.training_set import columns_of, feature_tables
 from lidc_cad.evaluation.uncertainty import Outcomes, spreads
 from lidc_cad.reporting import agreement, uncertainty
-from lidc_cad.reporting.exhibits import Exhibits
 from lidc_cad.reporting.leaderboard import (
     leaderboard_figure,
     leaderboard_table,
     learning_curve_figure,
     learning_curve_table,
 )
+from lidc_cad.reporting.writer import ResultWriter
 from lidc_cad.results.experiment import StoredExperiment
 
 
-def _leaderboard(_: Dataset, stored: StoredExperiment, seed: int, exhibits: Exhibits) -> None:
+def _leaderboard(_: Dataset, stored: StoredExperiment, seed: int, writer: ResultWriter) -> None:
     experiment, metric = stored.settings, stored.settings.scale.proper_score
     table = leaderboard_table(
         leaderboard(stored.predictions, experiment.lead_model.name, seed), experiment, metric
     )
-    exhibits.table("leaderboard", table)
-    exhibits.figure("leaderboard", leaderboard_figure, table, metric)
+    writer.table("leaderboard", table)
+    writer.figure("leaderboard", leaderboard_figure, table, metric)
 
 
-def _uncertainty(_: Dataset, stored: StoredExperiment, seed: int, exhibits: Exhibits) -> None:
+def _uncertainty(_: Dataset, stored: StoredExperiment, seed: int, writer: ResultWriter) -> None:
     model = stored.settings.lead_model.name
     own = stored.predictions.where(model=model, subset="cv")
     nodules = stored.cohort.set_index("nodule_id").loc[own.table["nodule_id"].astype(str)]
@@ -44,27 +44,27 @@ def _uncertainty(_: Dataset, stored: StoredExperiment, seed: int, exhibits: Exhi
         Bootstrap(nodules["patient_id"], seed),
     )
     for name, table in uncertainty.tables(outcomes, model, stored.settings.coverage, seed).items():
-        exhibits.table(name, table)
-    exhibits.figure("spread", uncertainty.spread_figure, spreads(outcomes), model)
+        writer.table(name, table)
+    writer.figure("spread", uncertainty.spread_figure, spreads(outcomes), model)
 
 
-def _learning_curve(_: Dataset, stored: StoredExperiment, seed: int, exhibits: Exhibits) -> None:
+def _learning_curve(_: Dataset, stored: StoredExperiment, seed: int, writer: ResultWriter) -> None:
     curve = pd.DataFrame(stored.fits.learning_curve)
-    exhibits.table("learning_curve", learning_curve_table(curve))
-    exhibits.figure("learning_curve", learning_curve_figure, curve)
+    writer.table("learning_curve", learning_curve_table(curve))
+    writer.figure("learning_curve", learning_curve_figure, curve)
 
 
-def _agreement(dataset: Dataset, stored: StoredExperiment, seed: int, exhibits: Exhibits) -> None:
+def _agreement(dataset: Dataset, stored: StoredExperiment, seed: int, writer: ResultWriter) -> None:
     nodules, rating = stored.cohort, stored.settings.rating
     if nodules["n_readers"].max() < 2:
         raise InputError("the report agreement needs nodules that several readers outlined.")
     rows = subgroup_agreement(nodules, dataset, Bootstrap(nodules["patient_id"], seed))
-    exhibits.table("agreement", agreement.subgroups_table(rows, rating))
-    exhibits.figure("agreement", agreement.subgroups_figure, rows, rating)
+    writer.table("agreement", agreement.subgroups_table(rows, rating))
+    writer.figure("agreement", agreement.subgroups_figure, rows, rating)
 
 
-def _stability(dataset: Dataset, stored: StoredExperiment, seed: int, exhibits: Exhibits) -> None:
-    """Give each feature's ICC, and how often the first repeat's folds kept it."""
+def _stability(dataset: Dataset, stored: StoredExperiment, seed: int, writer: ResultWriter) -> None:
+    """Return each feature's ICC, and how often the first repeat's folds kept it."""
     experiment = stored.settings
     data = stored.training_set(feature_tables(dataset, experiment, experiment.mask))
     cases, names = data.annotations, data.feature_names
@@ -76,7 +76,7 @@ def _stability(dataset: Dataset, stored: StoredExperiment, seed: int, exhibits: 
         shares = pd.Series(np.bincount(np.concatenate(kept), minlength=len(names)) / len(kept))
         rows[f"kept_by_{model.name}"] = shares[columns_of(model, names)]
     used = sorted({at for model in experiment.models[1:] for at in columns_of(model, names)})
-    exhibits.table("stability", agreement.stability_table(rows.iloc[used]))
+    writer.table("stability", agreement.stability_table(rows.iloc[used]))
 
 
 REPORTS = {

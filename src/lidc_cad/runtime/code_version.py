@@ -32,8 +32,10 @@ def _imports(module: Path, package: Path) -> frozenset[Path]:
             for name in re.findall(r"\w+", names)
             for end in (".py", "/__init__.py")
         )
-    found = set(filter(Path.is_file, candidates)) - {package / "__init__.py"}
-    if "import_module(" in source and module.parent.name != "runtime":
+    # How the code runs decides no result.
+    found = {path for path in candidates if path.is_file() and path.parent.name != "runtime"}
+    found -= {package / "__init__.py"}
+    if "import_module(" in source:
         # It loads siblings by name: those that it, or a module that it imports, has in quotes.
         quoted = re.findall(r'"(\w+)[".]', "".join(map(_source, [module, *found])))
         found |= set(filter(Path.is_file, (module.with_name(f"{name}.py") for name in set(quoted))))

@@ -65,17 +65,16 @@ class _Job(socketserver.StreamRequestHandler):
         os._exit(1)
 
 
-class _Server(socketserver.ForkingMixIn, socketserver.UnixStreamServer):
-    max_children, request_queue_size, timeout = 1024, 1024, 0.02
-
-
 def _serve(parent: int, steps: list[str]) -> None:
+    class Server(socketserver.ForkingMixIn, socketserver.UnixStreamServer):  # Windows has neither
+        max_children, request_queue_size, timeout = 1024, 1024, 0.02
+
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     for module in (f"lidc_cad.steps.{step}" for step in steps):
         with suppress(Exception):  # a fault in a step is left for its own job to report
             load_run(module)
             getattr(sys.modules[module], "warm_up", list)()
-    with suppress(OSError), _Server(os.environ[_ADDRESS], _Job) as server:
+    with suppress(OSError), Server(os.environ[_ADDRESS], _Job) as server:
         while os.getppid() == parent:
             server.handle_request()
             server.collect_children()

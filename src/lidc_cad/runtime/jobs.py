@@ -33,9 +33,10 @@ def run_step(step: str, offered: dict[str, Any], log_file: Path, subject: str) -
         except KeyboardInterrupt:
             log.error("ERROR: interrupted. Run the same command again to resume.")
             sys.exit(130)
-        except Exception:
+        except Exception as error:
+            fault = f"{type(error).__name__}: {error}".partition("\n")[0]
             log.exception(
-                "ERROR: this is a fault in lidc-cad. Please report it, with %s.", log_file
+                "ERROR: a fault in the code (%s). See the traceback in %s.", fault, log_file
             )
             sys.exit(1)
 

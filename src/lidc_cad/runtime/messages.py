@@ -40,9 +40,10 @@ def with_progress(items: Iterable[_Item], total: int, doing: str) -> Iterator[_I
     started = said = time.monotonic()
     for done, item in enumerate(items, start=1):
         now = time.monotonic()
+        left = (now - started) * (total - done) / done
         # The wait grows, so that a step of an hour takes some dozens of lines.
-        if now - said >= max(PROGRESS_INTERVAL, (now - started) / 10) and done < total:
-            left, said = (now - started) * (total - done) / done, now
+        if now - said >= max(PROGRESS_INTERVAL, (now - started) / 10) and left >= PROGRESS_INTERVAL:
+            said = now
             log.info("%s: %d%%, about %.0f s left", doing, 100 * done / total, left)
         yield item
 

@@ -41,8 +41,13 @@ def in_processes(tasks: Sequence[Callable[[], _Result]], threads: int, doing: st
             raise
 
 
+def if_forked(threads: int) -> int:
+    """Return the cores to use for work that is too brief to start fresh processes for."""
+    return threads if _START == "fork" else 1
+
+
 def share_of(items: list[_Result], shard: str) -> list[_Result]:
-    """Give one of equal runs of the items. Snakemake names a shard as in "2-of-8"."""
+    """Return one of equal runs of the items. Snakemake names a shard as in "2-of-8"."""
     number, count = map(int, shard.split("-of-"))
     return items[len(items) * (number - 1) // count : len(items) * number // count]
 

@@ -171,6 +171,6 @@ class Experiment(CohortSettings):
         return {*self.reports, *filter(implied.__getitem__, implied)}
 
     def switched(self, key: str) -> Self:
-        """Give this experiment with the other `split` or `mask`, for the audit."""
+        """Return this experiment with the other `split` or `mask`, for the audit."""
         first, second = get_args(type(self).model_fields[key].annotation)
         return self.model_copy(update={key: second if getattr(self, key) == first else first})

@@ -11,13 +11,13 @@ from lidc_cad.errors import InputError
 
 
 def own_configs(folder: Path = Path()) -> list[Path]:
-    """Give a folder's config/config.yaml, however its name is spelt. There may be several."""
+    """Return a folder's config/config.yaml, however its name is spelt. There may be several."""
     names = ("config.yaml", "config.yml")
     return sorted(path for path in folder.glob("config/*") if path.name.lower() in names)
 
 
 def split_arguments(arguments: list[str]) -> tuple[list[Path], list[str]]:
-    """Give the config files that Snakemake's arguments name, and the other arguments."""
+    """Return the config files that Snakemake's arguments name, and the other arguments."""
     parser = argparse.ArgumentParser("lidc-cad run", add_help=False, allow_abbrev=False)
     parser.add_argument("--configfile", "--configfiles", nargs="+", action="extend", default=[])
     given, others = parser.parse_known_args(arguments)
@@ -25,9 +25,9 @@ def split_arguments(arguments: list[str]) -> tuple[list[Path], list[str]]:
 
 
 def read_config(path: Path) -> str:
-    """Give the text of a sound config file, saved as UTF-8, UTF-16 or Windows-1252."""
+    """Return the text of a sound config file, saved as UTF-8, UTF-16 or Windows-1252."""
     if not path.is_file():
-        raise InputError(f"the config file {path} does not exist.")
+        raise InputError(f"the config file {path} does not exist. Targets go before --configfile.")
     try:
         text = (content := path.read_bytes()).decode()
     except UnicodeDecodeError:

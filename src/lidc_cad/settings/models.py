@@ -62,6 +62,7 @@ SECTIONS = {
     )
     for name, kind in MODEL_TYPES.items()
 }
+globals().update(SECTIONS)  # so that a worker that is not forked can be sent a model
 if TYPE_CHECKING:
     Model = _Model
 else:

@@ -8,12 +8,12 @@ from lidc_cad.datasets.stored import StoredDataset
 from lidc_cad.evaluation.intervals import score_table
 from lidc_cad.nodules.cohort import NO_PIXELS
 from lidc_cad.papers.zinovev2012 import audit, audit_tables
-from lidc_cad.reporting.exhibits import Exhibits
+from lidc_cad.reporting.writer import ResultWriter
 from lidc_cad.results.experiment import StoredExperiment
 
 
 def run(results: Path, name: str, settings: dict[str, Any], seed: int, outputs: Outputs) -> str:
-    stored, exhibits = StoredExperiment(results, name, settings), Exhibits(outputs)
+    stored, writer = StoredExperiment(results, name, settings), ResultWriter(outputs)
     experiment, totals = stored.settings, stored.predictions.patient_totals()
     by_split, by_mask = (
         {
@@ -35,11 +35,11 @@ def run(results: Path, name: str, settings: dict[str, Any], seed: int, outputs: 
         "counts": audit_tables.counts_table(counts, diagnosed),
     }
     for stem, table in tables.items():
-        exhibits.table(stem, table)
-    exhibits.figure("paper", audit.figure, scores)
+        writer.table(stem, table)
+    writer.figure("paper", audit.figure, scores)
     without_pixels = -int(steps["nodules"].diff()[NO_PIXELS])
     markdown, opening = audit.page(tables, experiment, without_pixels, "audit/paper.png")
-    exhibits.text("audit", markdown, **opening)
-    exhibits.close()
+    writer.text("audit", markdown, **opening)
+    writer.close()
     is_within = tables["paper"].data["verdict"].str.startswith("within")
     return f"our intervals hold {is_within.sum()} of the paper's {len(is_within)} scores"

@@ -10,9 +10,9 @@ from typing import Any
 from lidc_cad.core.dataset import Dataset
 from lidc_cad.core.names import Outputs
 from lidc_cad.core.records import Contour
+from lidc_cad.datasets.cohorts import cohort_of
 from lidc_cad.datasets.lidc import idc
 from lidc_cad.datasets.lidc.cache_state import write_cache_state
-from lidc_cad.datasets.lidc.cohorts import cohort_of
 from lidc_cad.datasets.stored import StoredDataset
 from lidc_cad.io.slice_lists import write_slices
 from lidc_cad.nodules.cohort import example_nodule

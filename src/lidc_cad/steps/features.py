@@ -12,13 +12,12 @@ from lidc_cad.datasets.lidc import MISSING, bundle
 from lidc_cad.datasets.stored import StoredDataset
 from lidc_cad.errors import InputError
 from lidc_cad.features import ALL_FAMILIES, MASKS, id_column
-from lidc_cad.io.atomic import read_json, write_json
+from lidc_cad.io.atomic import write_json
 from lidc_cad.io.folders import combined_checksum
 from lidc_cad.io.ledger import Ledger
-from lidc_cad.io.tables import read_columns, read_csv, write_csv
-from lidc_cad.runtime.installed import versions
+from lidc_cad.io.tables import read_columns, write_csv
 from lidc_cad.runtime.messages import counted, log
-from lidc_cad.runtime.processes import in_processes
+from lidc_cad.runtime.processes import if_forked, in_processes
 
 _MOST_WARNINGS = 10
 
@@ -26,13 +25,13 @@ _MOST_WARNINGS = 10
 def run(
     results: Path,
     region: str | None,
-    sources: dict[str, str],
+    images: str,
     shards: list[Path],
     left_out: list[Path],
     threads: int,
     outputs: Outputs,
 ) -> str:
-    """With a `region`, write its 3D features. Without, write the 63 and the records of data/."""
+    """With a `region`, write its 3D features. Without, write the 63."""
     dataset, kinds = StoredDataset(results), [region] if region else MASKS
     measured = pd.concat(map(read_columns, shards)) if shards else None
     excluded = pd.concat(
@@ -44,7 +43,7 @@ def run(
         )
         write_csv(excluded[list(Exclusion._fields)], outputs[f"{region}.exclusions.csv"])
     else:
-        _record(dataset, sources, measured, excluded.sort_values(["reason", "item"]), outputs)
+        _note_slices(dataset, images, measured, excluded.sort_values(["reason", "item"]), outputs)
 
     keys = bundle.keys(dataset, kinds[0]) if measured is None else {}
     tables = [
@@ -54,7 +53,7 @@ def run(
     names = [name for name in table if name.partition("_")[0] in ALL_FAMILIES]
     paths = (outputs[Path(features_file(kind)).name] for kind in kinds)
     writes = [partial(write_csv, t[[key, *names]], p) for t, p in zip(tables, paths, strict=True)]
-    in_processes(writes, threads, "writing")
+    in_processes(writes, if_forked(threads), "writing")
 
     whole, unit = dataset.annotations[key].nunique(), key.removesuffix("_id")
     if measured is None:
@@ -63,36 +62,34 @@ def run(
 
 
 def _rows(dataset: Dataset, measured: pd.DataFrame, kind: str) -> pd.DataFrame:
-    """Give those of one mask convention or region, in the order of the annotations."""
+    """Return those of one mask convention or region, in the order of the annotations."""
     own = measured[measured["measured_on"] == kind].astype({"id": str}).drop(columns="measured_on")
     in_order = dataset.annotations[[id_column(kind)]].drop_duplicates()
     return in_order.merge(own.rename(columns={"id": id_column(kind)}))
 
 
-def _record(
+def _note_slices(
     dataset: StoredDataset,
-    sources: dict[str, str],
+    images: str,
     measured: pd.DataFrame | None,
     excluded: pd.DataFrame,
     outputs: Outputs,
 ) -> None:
-    """Write all that data/ leaves out, which slices were measured, and the inputs' checksums."""
-    results = dataset.results
-    checksums = read_json(results / ".work/ingest.checksums.json")
+    """Write which slices were measured, their checksum, and what was left out."""
     if measured is None:
-        Ledger(results).remove([results / "data/slices.csv"])  # a run on images may have left it
-        checksums["images"] = bundle.checksum()
+        Ledger(dataset.results).remove([dataset.results / "data/slices.csv"])  # of a run on images
+        checksums = {"images": bundle.checksum()}
     else:
         _warn_of_losses(
-            excluded[excluded["item"].isin(dataset.annotations["annotation_id"])], sources["images"]
+            excluded[excluded["item"].isin(dataset.annotations["annotation_id"])], images
         )
         if measured.empty:
             raise InputError(
-                f"{sources['images']} holds no readable CT slice or volume that any annotation was "
-                "drawn on. Check the `images` setting."
+                f"{images} holds no readable CT slice or volume that any annotation was drawn on. "
+                "Check the `images` setting."
             )
         slices = _rows(dataset, measured, MASKS[0]).loc[:, :"altered"].astype({"altered": bool})
-        checksums["images"] = combined_checksum(slices["pixel_checksum"])
+        checksums = {"images": combined_checksum(slices["pixel_checksum"])}
         if len(altered := slices["pixel_checksum"][slices["altered"]]):
             checksums["altered_pixels"] = combined_checksum(altered)
             log.warning(
@@ -100,15 +97,8 @@ def _record(
                 len(altered),
             )
         write_csv(slices, outputs["slices.csv"])
-
-    write_csv(
-        pd.concat([read_csv(results / ".work/ingest.exclusions.csv"), excluded]),
-        outputs["exclusions.csv"],
-    )
-    write_json(
-        {"settings": sources, "sha256": checksums, "versions": versions()},
-        outputs["provenance.json"],
-    )
+    write_csv(excluded, outputs["images.exclusions.csv"])
+    write_json(checksums, outputs["images.checksums.json"])
 
 
 def _warn_of_losses(lost: pd.DataFrame, images: str) -> None:

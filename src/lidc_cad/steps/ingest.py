@@ -1,4 +1,4 @@
-"""Read the annotations and diagnoses, and group the readers' outlines into nodules."""
+"""Read the annotations, and group the readers' outlines into nodules."""
 
 from functools import partial
 from pathlib import Path
@@ -15,14 +15,13 @@ from lidc_cad.io.tables import write_csv, write_exclusions
 from lidc_cad.runtime.messages import counted
 
 
-def run(annotations: str, diagnosis: str, slices: list[Path], outputs: Outputs) -> str:
-    dataset, sources = read_lidc(annotations, diagnosis, partial(read_slices, slices))
+def run(annotations: str, slices: list[Path], outputs: Outputs) -> str:
+    dataset, reading = read_lidc(annotations, partial(read_slices, slices))
     write_dataset(dataset, outputs)
-    write_csv(pd.DataFrame(sources.marks, columns=Mark._fields), outputs["marks.csv"])
-    write_exclusions(sources.exclusions, outputs["ingest.exclusions.csv"])
-    write_json(sources.checksums, outputs["ingest.checksums.json"])
+    write_csv(pd.DataFrame(reading.marks, columns=Mark._fields), outputs["marks.csv"])
+    write_exclusions(reading.exclusions, outputs["annotations.exclusions.csv"])
+    write_json({"annotations": reading.checksum}, outputs["annotations.checksums.json"])
     return (
         f"{counted(len(dataset.annotations), 'annotation')} of "
-        f"{counted(len(dataset.nodules), 'nodule')} in {counted(len(dataset.scans), 'scan')}, "
-        f"and a diagnosis for {len(dataset.diagnoses)}"
+        f"{counted(len(dataset.nodules), 'nodule')} in {counted(len(dataset.scans), 'scan')}"
     )

@@ -6,7 +6,8 @@ from typing import Any
 import pandas as pd
 
 from lidc_cad.core.names import Outputs
-from lidc_cad.datasets.lidc.cohorts import cohort_of, measured_in, warn_of_doubts
+from lidc_cad.datasets.cohorts import cohort_of, measured_in
+from lidc_cad.datasets.lidc.cohorts import warn_of_doubts
 from lidc_cad.datasets.stored import StoredDataset
 from lidc_cad.io.tables import write_csv, write_exclusions
 from lidc_cad.runtime.messages import counted

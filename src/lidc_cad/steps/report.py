@@ -7,9 +7,15 @@ from lidc_cad.io.atomic import read_json, write_text
 from lidc_cad.reporting import page
 from lidc_cad.reporting.table import table_data, write_table
 from lidc_cad.results.browser_data import browser_data
-from lidc_cad.results.comparison import all_differences, all_experiments, headline
+from lidc_cad.results.comparison import (
+    all_differences,
+    all_experiments,
+    headline,
+    tournament_headline,
+)
 from lidc_cad.results.contents import contents
 from lidc_cad.results.finished import finished_in
+from lidc_cad.runtime.messages import counted
 
 
 def run(
@@ -50,7 +56,9 @@ def run(
         captions,
     )
     write_text(html, outputs["report.html"])
-    write_text(
-        headline([finished[name] for name in selected if name in finished]), outputs["headline.txt"]
+    scores = [headline([finished[name] for name in selected if name in finished])]
+    scores += (tournament_headline(results / name) for name in selected if name in tournaments)
+    write_text("\n".join(filter(None, scores)), outputs["headline.txt"])
+    return (
+        f"{counted(len(experiments), 'experiment')} and {counted(len(tournaments), 'tournament')}"
     )
-    return f"one page of {', '.join([*experiments, *tournaments])}"

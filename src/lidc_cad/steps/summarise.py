@@ -24,8 +24,8 @@ from lidc_cad.reporting import flow, style, trees
 from lidc_cad.reporting.calibration import calibration_figure
 from lidc_cad.reporting.cohort_table import cohort_table
 from lidc_cad.reporting.comparisons import differences_table, subgroups_table
-from lidc_cad.reporting.exhibits import Exhibits
 from lidc_cad.reporting.score_tables import proper_scores_table
+from lidc_cad.reporting.writer import ResultWriter
 from lidc_cad.results.comparison import summary_rows
 from lidc_cad.results.experiment import StoredExperiment
 from lidc_cad.results.reports import REPORTS
@@ -41,31 +41,31 @@ def run(
     outputs: Outputs,
 ) -> str:
     dataset, stored = StoredDataset(results), StoredExperiment(results, name, settings)
-    exhibits = Exhibits(outputs)
-    _cohort(dataset, stored, StoredSlices(slices), exhibits)
-    _scores(dataset, stored, seed, exhibits)
+    writer = ResultWriter(outputs)
+    _cohort(dataset, stored, StoredSlices(slices), writer)
+    _scores(dataset, stored, seed, writer)
     if "trees" in stored.settings.extras:
-        _trees(dataset, stored, exhibits)
+        _trees(dataset, stored, writer)
     for report in sorted(stored.settings.extras & REPORTS.keys()):
-        REPORTS[report](dataset, stored, seed, exhibits)
-    exhibits.close(threads)
-    return str(exhibits)
+        REPORTS[report](dataset, stored, seed, writer)
+    writer.close(threads)
+    return str(writer)
 
 
 def _cohort(
-    dataset: Dataset, stored: StoredExperiment, slice_of: StoredSlices, exhibits: Exhibits
+    dataset: Dataset, stored: StoredExperiment, slice_of: StoredSlices, writer: ResultWriter
 ) -> None:
     scale = stored.settings.scale
-    exhibits.table("cohort", cohort_table(stored.cohort, scale.name))
-    exhibits.table("cohort_flow", flow.flow_table(stored.flow))
-    exhibits.figure("cohort_flow", flow.flow_figure, stored.flow)
+    writer.table("cohort", cohort_table(stored.cohort, scale.name))
+    writer.table("cohort_flow", flow.flow_table(stored.flow))
+    writer.figure("cohort_flow", flow.flow_figure, stored.flow)
     votes = stored.votes[stored.votes["nodule_id"] == example_nodule(stored.cohort)["nodule_id"]]
     contours = {key: dataset.contours[key] for key in votes["annotation_id"]}
-    exhibits.figure("figure2_outlines", readers_figure, votes, contours, slice_of, scale)
+    writer.figure("figure2_outlines", readers_figure, votes, contours, slice_of, scale)
 
 
 def _scores(
-    dataset: StoredDataset, stored: StoredExperiment, seed: int, exhibits: Exhibits
+    dataset: StoredDataset, stored: StoredExperiment, seed: int, writer: ResultWriter
 ) -> None:
     experiment, nodules, held_out = stored.settings, stored.cohort, stored.predictions.held_out
     first, of_nodules = held_out.where(repeat=1), held_out.where(case="nodule")
@@ -73,11 +73,11 @@ def _scores(
         score_table(stored.predictions.patient_totals(), seed),
         metrics.calibration(of_nodules),
     )
-    write_csv(scores, exhibits.outputs["scores.csv"], "%.6g")
-    write_csv(summary_rows(stored, scores, seed, dataset.digest), exhibits.outputs["summary.csv"])
-    exhibits.table("table1_setups", score_tables.setups_table(experiment, first))
-    exhibits.table("table4_results", score_tables.results_table(experiment, scores))
-    exhibits.table("proper_scores", proper_scores_table(scores, metrics.calibration_errors(bins)))
+    write_csv(scores, writer.outputs["scores.csv"], "%.6g")
+    write_csv(summary_rows(stored, scores, seed, dataset.digest), writer.outputs["summary.csv"])
+    writer.table("table1_setups", score_tables.setups_table(experiment, first))
+    writer.table("table4_results", score_tables.results_table(experiment, scores))
+    writer.table("proper_scores", proper_scores_table(scores, metrics.calibration_errors(bins)))
 
     bootstrap, lead = Bootstrap(nodules["patient_id"], seed), experiment.lead_nodule_model
     totals = of_nodules.nodule_totals()
@@ -85,25 +85,25 @@ def _scores(
         model_differences(totals, bootstrap, lead),
         subgroup_scores(totals, nodules, bootstrap),
     )
-    exhibits.table("differences", differences_table(gaps, f"Paired differences from {lead}", lead))
-    exhibits.table("subgroups", subgroups_table(by_group, lead, experiment.scale.proper_score))
+    writer.table("differences", differences_table(gaps, f"Paired differences from {lead}", lead))
+    writer.table("subgroups", subgroups_table(by_group, lead, experiment.scale.proper_score))
 
     example = first.where(
         model=experiment.lead_model.name, nodule_id=example_nodule(nodules)["nodule_id"]
     )
-    exhibits.figure("figure1_distributions", score_figures.distributions_figure, example)
-    exhibits.figure(
+    writer.figure("figure1_distributions", score_figures.distributions_figure, example)
+    writer.figure(
         "figure4_distance_curves",
         score_figures.distance_curves_figure,
         first.where(fold=1, case="nodule"),
     )
     cv_bins = {model: table for (model, subset), table in bins.items() if subset == "cv"}
-    exhibits.figure("calibration", calibration_figure, cv_bins, "Calibration in cross-validation")
+    writer.figure("calibration", calibration_figure, cv_bins, "Calibration in cross-validation")
 
 
-def _trees(dataset: Dataset, stored: StoredExperiment, exhibits: Exhibits) -> None:
+def _trees(dataset: Dataset, stored: StoredExperiment, writer: ResultWriter) -> None:
     """Show the first repeat's trees: those of all its folds, and in the report each fold's."""
-    experiment, fits, outputs = stored.settings, stored.fits, exhibits.outputs
+    experiment, fits, outputs = stored.settings, stored.fits, writer.outputs
     data = stored.training_set(feature_tables(dataset, experiment, experiment.mask))
     models, names = [model for model in experiment.models if model.is_tree], data.feature_names
     whole = {model.name: fits.trees[model.name][VALIDATION] for model in models}
@@ -119,9 +119,9 @@ def _trees(dataset: Dataset, stored: StoredExperiment, exhibits: Exhibits) -> No
     }
     write_json(explorable, outputs["trees.json"], indent=None)
 
-    exhibits.table("table2_leaf_example", score_tables.leaf_example_table(fits.leaf_example))
+    writer.table("table2_leaf_example", score_tables.leaf_example_table(fits.leaf_example))
     lead = experiment.lead_model.name if experiment.lead_model.is_tree else models[0].name
-    exhibits.figure("figure3_tree", trees.tree_figure, whole[lead], names, lead)
+    writer.figure("figure3_tree", trees.tree_figure, whole[lead], names, lead)
 
 
 def warm_up() -> None:

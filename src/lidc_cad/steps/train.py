@@ -1,5 +1,6 @@
 """Fit every model of an experiment: on each fold, without the diagnosed patients, and on all."""
 
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -14,7 +15,6 @@ from lidc_cad.evaluation.leaks import check_own_features
 from lidc_cad.evaluation.learning_curve import learning_curve
 from lidc_cad.evaluation.splits import VALIDATION
 from lidc_cad.evaluation.training_set import TrainingSet, feature_tables
-from lidc_cad.io.atomic import write_text
 from lidc_cad.io.tables import write_columns, write_csv
 from lidc_cad.papers.zinovev2012 import protocol
 from lidc_cad.papers.zinovev2012.diagnosis import predict_diagnosed
@@ -76,24 +76,16 @@ def run(
 
     models, audited = experiment.models[1:], protocol.AUDITED_SETTINGS * is_audited
     final = data, predictions, stored.training_nodules, experiment.mask, seed, outputs["models"]
-    tasks = [
+    tasks: list[Callable[[], Any]] = [
         partial(_write_predictions, predictions, "uncertainty" in experiment.reports, outputs),
-        *(
-            partial(
-                _run_again,
-                *switched(key),
-                seed,
-                max(threads // 2, 1),
-                outputs[f"totals_other_{key}.csv"],
-            )
-            for key in audited
-        ),
+        *(partial(_run_again, key, *switched(key), seed, max(threads // 2, 1)) for key in audited),
         *(partial(_save, model, *final) for model in models),
         partial(write_fits, fits, outputs["fits.json"]),
     ]
-    for key in set(protocol.AUDITED_SETTINGS) - set(audited):
-        write_text("", outputs[f"totals_other_{key}.csv"])
-    in_processes(tasks, threads, "finishing")
+    totals = in_processes(tasks, threads, "finishing")[1 : 1 + len(audited)]
+    write_csv(
+        pd.concat([pd.DataFrame(columns=["switched"]), *totals]), outputs["switched_totals.csv"]
+    )
     return (
         f"{counted(len(models), 'model')} on {counted(experiment.repeats, 'repeat')} of "
         f"{experiment.folds} folds{', and twice more for the audit' * is_audited}"
@@ -105,11 +97,12 @@ def warm_up() -> None:
 
 
 def _run_again(
-    data: TrainingSet, experiment: Experiment, seed: int, threads: int, path: Path
-) -> None:
+    setting: str, data: TrainingSet, experiment: Experiment, seed: int, threads: int
+) -> pd.DataFrame:
+    """Cross-validate with one `setting` switched, for the audit."""
     splits = protocol.splits(data, experiment, seed)
     predictions, _ = cross_validate(data, experiment, splits, seed, threads, cv_only=True)
-    write_csv(predictions.patient_totals(), path)
+    return predictions.patient_totals().assign(switched=setting)
 
 
 def _write_predictions(predictions: Predictions, has_sets: bool, outputs: Outputs) -> None:

@@ -38,7 +38,7 @@ def cleaned(cells: pd.Series) -> pd.Series:
 
 
 def typed(path: Path, text: pd.DataFrame) -> pd.DataFrame:
-    """Give floats where a `cleaned` column holds nothing but numbers, and its text otherwise."""
+    """Return floats where a `cleaned` column holds nothing but numbers, and its text otherwise."""
     columns = {name: _without_unit(cells) for name, cells in text.items()}
     cells = pd.Series(
         [cell for column in columns.values() for cell in column.dropna().unique()], dtype=object
@@ -53,7 +53,7 @@ def typed(path: Path, text: pd.DataFrame) -> pd.DataFrame:
 
 
 def as_numbers(cells: pd.Series, allow_text: bool = False) -> pd.Series:
-    """Give a `cleaned` column's numbers, with either decimal mark and without a unit.
+    """Return a `cleaned` column's numbers, with either decimal mark and without a unit.
 
     Text becomes NaN. Unless `allow_text`, any text makes the whole column NaN.
     """

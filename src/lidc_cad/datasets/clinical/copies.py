@@ -48,7 +48,7 @@ def partly_equal_rows(features: pd.DataFrame, bits: pd.Series) -> list[pd.Series
 
 
 def measurement_bits(features: pd.DataFrame) -> pd.Series:
-    """Give each measurement's worth: the values that fit into twice its middle half, as bits."""
+    """Return each measurement's worth: the values that fit into twice its middle half, as bits."""
     bits = {}
     for name, column in features.select_dtypes(float).items():
         if (known := column.dropna()).nunique() > FEW_VALUES:

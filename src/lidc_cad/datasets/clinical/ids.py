@@ -31,10 +31,10 @@ _SERIAL_DATES = (32874, 51136)  # 1990 to 2040, as spreadsheets count days
 
 
 def is_id(title: str) -> bool:
-    return bool(_ID.fullmatch(title) or is_titled_as_patients(title))
+    return bool(_ID.fullmatch(title) or is_patient_title(title))
 
 
-def is_titled_as_patients(title: str) -> bool:
+def is_patient_title(title: str) -> bool:
     return bool(_PATIENT.fullmatch(title))
 
 

@@ -15,7 +15,7 @@ _NO = r"0|-|n|no|non|nein|false|neg(ative)?|benign|control|absent|healthy|normal
 def two_classes(
     path: Path, outcomes: pd.Series, positive: str | None, blank: int
 ) -> tuple[str, str]:
-    """Give the negative and positive class of a `cleaned` column that had `blank` empty cells."""
+    """Return the negative and positive class of a `cleaned` column that had `blank` empty cells."""
     counts = outcomes.value_counts()
     if len(counts) != 2:
         rare = {
@@ -48,7 +48,7 @@ def two_classes(
 
 
 def _evident(first: str, second: str) -> str | None:
-    """Give the positive class if a whole cell, such as yes or benign, says which it is."""
+    """Return the positive class if a whole cell, such as yes or benign, says which it is."""
     if (first, second) == ("-1", "1"):
         return second
     if any(re.fullmatch(r"(no|non|not)\b.+|-1", name) for name in (first, second)):

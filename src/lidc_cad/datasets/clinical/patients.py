@@ -11,7 +11,7 @@ from scipy.sparse.csgraph import connected_components
 
 from lidc_cad.datasets.clinical.cells import FEW_VALUES
 from lidc_cad.datasets.clinical.copies import equal_rows, measurement_bits, partly_equal_rows
-from lidc_cad.datasets.clinical.ids import is_id, is_titled_as_patients, might_be_id
+from lidc_cad.datasets.clinical.ids import is_id, is_patient_title, might_be_id
 from lidc_cad.errors import InputError
 
 NONE = "none"  # as `patient`: no column says who a row is
@@ -35,22 +35,24 @@ class Patients(NamedTuple):
 
 
 def id_columns(text: pd.DataFrame, patient: str | None) -> list[str]:
-    """Give the columns by which rows are joined, those that name the patient first."""
+    """Return the columns by which rows are joined, those that name the patient first."""
     if patient == NONE:
         return []
     filled = [str(name) for name in text if text[name].count()]
-    titled = list(filter(is_titled_as_patients, filled))
+    found_by_title = list(filter(is_patient_title, filled))
     if patient:
-        return list(dict.fromkeys([patient, *titled]))
+        return list(dict.fromkeys([patient, *found_by_title]))
     # Beside the patient's own id, one with few values numbers lesions, readers or sites.
-    others = (n for n in filled if is_id(n) and (not titled or text[n].nunique() > FEW_VALUES))
-    return list(dict.fromkeys([*titled, *others]))
+    others = (
+        n for n in filled if is_id(n) and (not found_by_title or text[n].nunique() > FEW_VALUES)
+    )
+    return list(dict.fromkeys([*found_by_title, *others]))
 
 
 def nameless_rows(path: Path, text: pd.DataFrame, patient: str | None) -> pd.Series:
     """Mark the rows whose patient is unknown. Many of them are a reason to stop."""
     ids = id_columns(text, patient)
-    needed = ids[:1] if patient else [name for name in ids if is_titled_as_patients(name)]
+    needed = ids[:1] if patient else [name for name in ids if is_patient_title(name)]
     if ids and not needed:  # any one id will do
         needed = [max(ids, key=lambda name: text[name].count())]
     for name in needed:
@@ -82,7 +84,7 @@ def find_patients(
     group = _joined([*links, *partly_equal_rows(features, bits)], len(text))
     if not patient:
         _check_not_too_wide(path, list(shared), by_id, group)
-        if not any(map(is_titled_as_patients, shared)):
+        if not any(map(is_patient_title, shared)):
             _check_no_other_id(path, text.drop(columns=[*shared, *named]), by_id)
     elif _is_too_wide(group):  # the values that repeat are a scanner's, say, and no patient's
         group = _joined(links, len(text))
@@ -119,7 +121,7 @@ def _check_not_too_wide(
     An id of sites or scanners would leave too few groups to split, as would their settings.
     """
     of_ids, of_all = np.bincount(by_id).max(), np.bincount(group).max()
-    is_doubtful = of_all > of_ids or not all(map(is_titled_as_patients, columns))
+    is_doubtful = of_all > of_ids or not all(map(is_patient_title, columns))
     if is_doubtful and _is_too_wide(group):
         links = " or ".join(columns + ["the same measurements"] * bool(of_all > of_ids))
         raise InputError(

@@ -9,7 +9,7 @@ import pandas as pd
 
 from lidc_cad.core.records import Exclusion
 from lidc_cad.datasets.clinical.cells import cleaned, missing_codes, typed
-from lidc_cad.datasets.clinical.ids import TITLED_AS_ID, holds_dates, is_id, is_titled_as_patients
+from lidc_cad.datasets.clinical.ids import TITLED_AS_ID, holds_dates, is_id, is_patient_title
 from lidc_cad.datasets.clinical.outcomes import two_classes
 from lidc_cad.datasets.clinical.patients import NONE, nameless_rows
 from lidc_cad.errors import InputError
@@ -51,7 +51,7 @@ def read_clinical_table(settings: TableTournament) -> ClinicalTable:
     for name in ({target} & {*named, *ignored, patient}) | ({patient} & set(named)):
         raise InputError(f"{path}: {name} can be only one of target, patient and feature.")
     wanted = [n for n in dict.fromkeys(named or text) if n not in (target, patient, *ignored)]
-    wanted = wanted if named else [name for name in wanted if not is_titled_as_patients(name)]
+    wanted = wanted if named else [name for name in wanted if not is_patient_title(name)]
     if len(text) > MAX_ROWS or len(wanted) > MAX_COLUMNS:
         raise InputError(
             f"{path} is past the limit of {MAX_ROWS:,} rows or {MAX_COLUMNS:,} features. "

@@ -44,7 +44,7 @@ def keys(dataset: Dataset, kind: str) -> dict[str, str]:
 
 
 def features(named: Mapping[str, str], kind: str) -> pd.DataFrame:
-    """Give the ids of these `keys`, and the features that the bundle has for them."""
+    """Return the ids of these `keys`, and the features that the bundle has for them."""
     table = all_features(kind)
     if unknown := sorted(set(named.values()) - set(table.index)):
         raise InputError(
@@ -65,13 +65,13 @@ def save_features(path: Path, keys: Sequence[str], table: pd.DataFrame) -> None:
 
 
 def annotation_facts() -> dict[str, tuple[int, float, str]]:
-    """Give each annotation's reader, and the position and UID of its largest slice."""
+    """Return each annotation's reader, and the position and UID of its largest slice."""
     table = pd.read_csv(FOLDER / "annotations.csv.xz", converters={"z": float})
     return {key: (reader, z, uid) for key, reader, z, uid in table.itertuples(index=False)}
 
 
 def scans() -> pd.DataFrame:
-    """Give each series' `manufacturer`, and the number of its `readers`."""
+    """Return each series' `manufacturer`, and the number of its `readers`."""
     return pd.read_csv(FOLDER / "scans.csv.xz")
 
 
@@ -86,7 +86,7 @@ def omissions() -> list[Exclusion]:
 
 
 def diagnoses() -> pd.DataFrame:
-    """Give what `read_diagnoses` makes of TCIA's sheet."""
+    """Return what `read_diagnoses` makes of TCIA's sheet."""
     return pd.read_csv(
         FOLDER / "diagnoses.csv", dtype=dict.fromkeys(["code", "method", "patient_code"], "Int64")
     )

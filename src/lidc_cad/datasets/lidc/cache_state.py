@@ -15,7 +15,7 @@ def write_cache_state(files: Iterable[str], version: str, path: Path) -> None:
 
 
 def cache_version(path: Path) -> str:
-    """Give the state's version while its files are as they were, and a new one otherwise."""
+    """Return the state's version while its files are as they were, and a new one otherwise."""
     if not path.exists():
         return ""
     state = json.loads(path.read_bytes())

@@ -23,7 +23,7 @@ class CheckedImages:
         self._wanted, self._reader = wanted_annotations(dataset), ScanReader()
 
     def slices_of(self, nodule: pd.Series) -> ReadSlice:
-        """Give a reader of the scan's slices, if the nodule's largest is LIDC's own."""
+        """Return a reader of the scan's slices, if the nodule's largest is LIDC's own."""
         series = self._files[nodule["series_uid"]]
         # Measuring also finds which way round a volume lies.
         (checked,) = measure_scan([self._wanted[nodule["annotation_id"]]], series)

@@ -17,7 +17,7 @@ _Columns = dict[tuple[str, int], int]
 
 
 def read_diagnoses(path: Path) -> pd.DataFrame:
-    """Give a row for each patient: `patient_id, listed_nodules, level, code, method, patient_code`.
+    """Read each patient's `patient_id, listed_nodules, level, code, method, patient_code`.
 
     The code and method are those of the first nodule listed or, if none is, the patient's.
     """

@@ -52,13 +52,13 @@ class Stored(NamedTuple):
 
 
 def lidc_series() -> dict[str, Series]:
-    """Give LIDC's CT series by UID, from IDC's own index."""
+    """Return LIDC's CT series by UID, from IDC's own index."""
     rows = _index("aws_bucket, crdc_series_uuid, instanceCount, series_size_MB")
     return {row[0]: Series(*row) for row in rows}
 
 
 def lidc_manufacturers() -> dict[str, str]:
-    """Give the Manufacturer in each series' DICOM, by its UID."""
+    """Return the Manufacturer in each series' DICOM, by its UID."""
     return dict(_index("Manufacturer"))
 
 
@@ -85,7 +85,7 @@ class SeriesCache:
             self._listing = {row[0]: Stored(*row) for row in listing}
 
     def slices(self) -> list[Slice]:
-        """Give the slices whose headers have been seen, downloaded or not."""
+        """Return the slices whose headers have been seen, downloaded or not."""
         known = ((name, header) for name, header in self._headers.items() if header)
         return [Slice(str(self.folder / name), "", self.series.uid, *head) for name, head in known]
 

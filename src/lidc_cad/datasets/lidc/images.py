@@ -24,7 +24,7 @@ class Pixels(NamedTuple):
 
 
 def find_slice(series: Sequence[Slice], slice_uid: str, z: float) -> list[Slice]:
-    """Give the copies of the slice with this UID or, if none has it, of the only one at `z`."""
+    """Return the copies of the slice with this UID or, if none has it, of the only one at `z`."""
     copies = [entry for entry in series if slice_uid and entry.slice_uid == slice_uid]
     copies = copies or [entry for entry in series if abs(entry.z - z) < POSITION_TOLERANCE]
     if not copies:
@@ -35,7 +35,7 @@ def find_slice(series: Sequence[Slice], slice_uid: str, z: float) -> list[Slice]
 
 
 def acquisition(entry: Slice) -> dict[str, object]:
-    """Give what its file says of how a scan was taken, as columns of the table of scans."""
+    """Return what its file says of how a scan was taken, as columns of the table of scans."""
     if entry.kind != DICOM:
         image = read_volume_image(Path(entry.path))
         return {"pixel_spacing": image.pixel_spacing[1], "slice_spacing": image.thickness}

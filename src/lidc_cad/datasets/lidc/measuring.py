@@ -1,7 +1,7 @@
 """Measuring LIDC's outlines on its images. Each gives rows of features, and what it left out."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import partial
 from typing import Any
 
@@ -13,13 +13,11 @@ from lidc_cad.core.names import Outputs
 from lidc_cad.core.records import DICOM, POSITION_TOLERANCE, Contour, Exclusion, Geometry, Slice
 from lidc_cad.datasets.lidc.images import ScanReader
 from lidc_cad.datasets.lidc.pixel_check import Measured, measure_scan, wanted_annotations
-from lidc_cad.datasets.stored import StoredDataset
 from lidc_cad.features import MASKS
 from lidc_cad.features.measure import measure, measure_solid
 from lidc_cad.features.regions import measure_regions
 from lidc_cad.io.pictures import write_pictures
 from lidc_cad.io.slice_lists import write_slices
-from lidc_cad.io.tables import read_csv
 from lidc_cad.runtime.processes import in_processes
 
 
@@ -73,13 +71,11 @@ def measure_2d(
 
 
 def measure_3d(
-    dataset: StoredDataset, files: Mapping[str, list[Slice]], threads: int, _: Outputs
+    dataset: Dataset, files: Mapping[str, list[Slice]], threads: int, sound: Collection[str]
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """Measure in 3D the outlines whose largest slice passed the check on its pixels."""
+    """Measure the `sound` annotations in 3D: those whose largest slice passed its check."""
     table, geometries = dataset.annotations, dataset.geometries()
-    is_sound = table["annotation_id"].isin(
-        read_csv(dataset.results / "data/slices.csv")["annotation_id"]
-    )
+    is_sound = table["annotation_id"].isin(sound)
     outlines: dict[str, dict[str, dict]] = defaultdict(lambda: defaultdict(dict))
     for key in ("annotation_id", "nodule_id"):
         drawn, rows = dataset.outlines(key), table[is_sound.groupby(table[key]).transform("all")]

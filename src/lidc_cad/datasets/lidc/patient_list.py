@@ -29,19 +29,23 @@ def patient_id(text: str) -> str:
 def read_patient_list(path: Path) -> list[str]:
     """Read the column titled as patient ids or, without such a title, a bare list of ids."""
     sheets = [[cells for _, cells in rows] for rows in read_sheets(Path(path))]
-    titled = [column for rows in sheets if (column := _titled_column(path, rows)) is not None]
-    cells = titled[0] if titled else _untitled_ids(path, [row for rows in sheets for row in rows])
+    matching = [
+        column for rows in sheets if (column := _column_under_a_title(path, rows)) is not None
+    ]
+    cells = (
+        matching[0] if matching else _untitled_ids(path, [row for rows in sheets for row in rows])
+    )
     if not cells:
         raise InputError(f"{path} lists no patients.")
     return sorted(set(map(patient_id, cells)))
 
 
-def _titled_column(path: Path, rows: list[list[str]]) -> list[str] | None:
+def _column_under_a_title(path: Path, rows: list[list[str]]) -> list[str] | None:
     for position, row in enumerate(rows):
-        titled = [index for index, cell in enumerate(row) if _is_title(cell)]
-        widths = [sum(map(bool, cells)) for cells in rows[position:]] if titled else []
+        matching = [index for index, cell in enumerate(row) if _is_title(cell)]
+        widths = [sum(map(bool, cells)) for cells in rows[position:]] if matching else []
         # A lone "Patients" above several columns is the sheet's title, not a column's.
-        if titled and (widths[0] > 1 or max(widths) == 1):
+        if matching and (widths[0] > 1 or max(widths) == 1):
             return _column_of_ids(
                 path, row, [below for below in rows[position + 1 :] if below != row]
             )
@@ -49,16 +53,16 @@ def _titled_column(path: Path, rows: list[list[str]]) -> list[str] | None:
 
 
 def _column_of_ids(path: Path, titles: list[str], body: list[list[str]]) -> list[str] | None:
-    """Give the one column that can be meant, or None if ids are spelt out under no such title."""
+    """Return the one column that can be meant, or None if ids are spelt out under no such title."""
     columns = [
         [row[at] for row in body if at < len(row) and row[at] and not _is_title(row[at])]
         for at in range(len(titles))
     ]
-    titled = [at for at, title in enumerate(titles) if _is_title(title)]
+    matching = [at for at, title in enumerate(titles) if _is_title(title)]
     if any(_LIDC_ID.match(cell) for row in body for cell in row):
-        found = [at for at in titled if any(map(_LIDC_ID.match, columns[at]))]
+        found = [at for at in matching if any(map(_LIDC_ID.match, columns[at]))]
     else:
-        found = [at for at in titled if _is_title(titles[at], _PATIENTS)] or titled
+        found = [at for at in matching if _is_title(titles[at], _PATIENTS)] or matching
         # An "id" of 1, 2, 3 may only number the rows, beside the patients' numbers.
         cells = columns[found[0]]
         if not _is_title(titles[found[0]], _PATIENTS) and cells == [

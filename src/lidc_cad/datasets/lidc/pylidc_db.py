@@ -27,7 +27,7 @@ def lidc_scans() -> pd.DataFrame:
 
 
 def lidc_acquisitions() -> pd.DataFrame:
-    """Give how each scan was taken. Lengths are in millimetres; `slice_spacing` is the median."""
+    """Return how each scan was taken. Lengths are in millimetres; `slice_spacing` is the median."""
     positions = all_slice_positions()
     rows = _query(
         "SELECT series_instance_uid, pixel_spacing, slice_thickness, contrast_used FROM scans"
@@ -43,7 +43,7 @@ def lidc_acquisitions() -> pd.DataFrame:
 
 @cache
 def all_slice_positions() -> dict[str, np.ndarray]:
-    """Give the position of each slice of every LIDC scan, lowest first, by its UID."""
+    """Return the position of each slice of every LIDC scan, lowest first, by its UID."""
     rows = _query(
         "SELECT series_instance_uid, group_concat(val) "
         "FROM scans JOIN zvals ON scans.id = scan_id GROUP BY scans.id"

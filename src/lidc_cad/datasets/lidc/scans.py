@@ -13,7 +13,7 @@ from lidc_cad.datasets.lidc.pylidc_db import lidc_acquisitions, lidc_scans
 def scan_table(
     readers: Mapping[str, int], slices: Callable[[], Iterable[Slice]] = list
 ) -> pd.DataFrame:
-    """Give a row for each series in `readers`.
+    """Return a row for each series in `readers`.
 
     The XML names no patient or scanner. LIDC's scans are known; any other is looked up in `slices`.
     """

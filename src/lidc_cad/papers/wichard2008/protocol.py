@@ -56,7 +56,7 @@ def check_enough(cases: BinaryCases) -> None:
 def split(
     cases: BinaryCases, share: float, seed: int, repeat: int, training: str = TRAININGS[0]
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Give the rows to train on and to validate on. Only the first are ever balanced."""
+    """Return the rows to train on and to validate on. Only the first are ever balanced."""
     rng = np.random.default_rng([seed, repeat])
     held_out = hold_out(cases.patients, cases.positive, share, rng)
     sides = [np.flatnonzero(~held_out & (cases.positive == side)) for side in (False, True)]

@@ -30,7 +30,7 @@ def repeat_scores(positive: np.ndarray, p: np.ndarray) -> dict[str, float]:
 
 
 def score_models(predictions: pd.DataFrame, seed: int) -> pd.DataFrame:
-    """Give a row for each model of one kind of training."""
+    """Return a row for each model of one kind of training."""
     bootstrap, repeats = Bootstrap(predictions["patient_id"], seed), predictions["repeat"].nunique()
     # Repeats are resampled as well as patients, since each trained on other patients.
     draws = np.random.default_rng(seed).multinomial(repeats, [1 / repeats] * repeats, RESAMPLES)
@@ -79,7 +79,7 @@ def holm(p: pd.Series) -> pd.Series:
 
 
 def mean_curve(predictions: pd.DataFrame, grid: np.ndarray) -> np.ndarray:
-    """Give one model's sensitivity at each false positive rate, averaged over the repeats."""
+    """Return one model's sensitivity at each false positive rate, averaged over the repeats."""
     curves = (
         roc.curves(each["positive"].to_numpy(), each["p"].to_numpy(), np.ones((1, len(each))))
         for _, each in predictions.groupby("repeat")

@@ -13,8 +13,8 @@ from lidc_cad.io.tables import write_csv, write_exclusions
 from lidc_cad.papers.wichard2008 import figures, protocol, tables
 from lidc_cad.papers.wichard2008.protocol import TRAININGS, Entry
 from lidc_cad.papers.wichard2008.scores import score_models
-from lidc_cad.reporting.exhibits import Exhibits
 from lidc_cad.reporting.table import table_data
+from lidc_cad.reporting.writer import ResultWriter
 from lidc_cad.runtime.installed import versions
 from lidc_cad.runtime.messages import counted, log
 from lidc_cad.runtime.processes import in_processes
@@ -24,7 +24,7 @@ from lidc_cad.settings.tournament import Protocol
 def hold_tournament(
     entry: Entry, settings: Protocol, seed: int, threads: int, outputs: Outputs
 ) -> tuple[str, str]:
-    """Give the table of held-out scores as Markdown, and the verdict."""
+    """Return the table of held-out scores as Markdown, and the verdict."""
     cases, (negative, positive) = entry.cases, entry.cases.classes
     protocol.check_enough(cases)
     about = (
@@ -53,21 +53,21 @@ def hold_tournament(
         f"{counted(settings.rounds, 'round')} in each. {about}"
     )
     headline, verdict = tables.measures_table(scores, "unbalanced", method), tables.verdict(scores)
-    winners, exhibits = tables.winners_table(rounds), Exhibits(outputs)
+    winners, writer = tables.winners_table(rounds), ResultWriter(outputs)
     outputs["provenance.json"].unlink(missing_ok=True)
     summary = f"{headline.markdown()}\n{verdict}\n"
-    exhibits.text("summary", summary, table=table_data(headline), paragraphs=[verdict])
-    exhibits.table("table1_confusion", tables.confusion_table(scores, cases.classes))
-    exhibits.table("table2_unbalanced", headline)
-    exhibits.table("table3_balanced", tables.measures_table(scores, "balanced", method))
-    exhibits.table("against_logistic", tables.against_reference_table(scores))
-    exhibits.table("winners", winners)
+    writer.text("summary", summary, table=table_data(headline), paragraphs=[verdict])
+    writer.table("table1_confusion", tables.confusion_table(scores, cases.classes))
+    writer.table("table2_unbalanced", headline)
+    writer.table("table3_balanced", tables.measures_table(scores, "balanced", method))
+    writer.table("against_logistic", tables.against_reference_table(scores))
+    writer.table("winners", winners)
     first_training, _ = protocol.split(cases, settings.validation, seed, repeat=1)
-    exhibits.figure("scatter_matrix", figures.scatter_matrix, cases)
-    exhibits.figure("roc", figures.roc_figure, predictions, scores)
-    exhibits.figure("classes", figures.winners_figure, winners.data, scores)
-    exhibits.figure("tree", figures.drawn_tree, cases, first_training)
-    exhibits.close(threads)
+    writer.figure("scatter_matrix", figures.scatter_matrix, cases)
+    writer.figure("roc", figures.roc_figure, predictions, scores)
+    writer.figure("classes", figures.winners_figure, winners.data, scores)
+    writer.figure("tree", figures.drawn_tree, cases, first_training)
+    writer.close(threads)
 
     write_csv(predictions, outputs["predictions.csv.gz"])
     write_csv(rounds, outputs["rounds.csv"], "%.6g")

@@ -15,7 +15,7 @@ from lidc_cad.settings.experiment import Experiment
 def page(
     tables: Mapping[str, Table], experiment: Experiment, without_pixels: int, figure_link: str
 ) -> tuple[str, dict[str, list[str]]]:
-    """Give the audit as Markdown, and its opening as the report shows it."""
+    """Return the audit as Markdown, and its opening as the report shows it."""
     nodules = tables["counts"].data.set_index("count").loc["nodules"]
     as_published = Experiment(split="nodule").model_dump(exclude={"repeats", "reports", "coverage"})
     changed = [key for key, value in as_published.items() if experiment.model_dump()[key] != value]

@@ -23,7 +23,7 @@ from lidc_cad.reporting.table import (
 
 
 def long_scores(scores: pd.DataFrame) -> pd.DataFrame:
-    """Give a row for each subset, model and metric, with the score as `ours`."""
+    """Return a row for each subset, model and metric, with the score as `ours`."""
     parts = [
         scores[["subset", "model", *estimate_names(metric)]]
         .set_axis(["subset", "model", *estimate_names("ours")], axis=1)

@@ -16,7 +16,7 @@ from lidc_cad.evaluation.training_set import (
     has_features,
 )
 from lidc_cad.papers.zinovev2012.classes import likeliest_classes
-from lidc_cad.runtime.processes import in_processes
+from lidc_cad.runtime.processes import if_forked, in_processes
 from lidc_cad.settings.models import Model
 
 
@@ -46,7 +46,9 @@ def predict_diagnosed(
                 raise InputError("the cohort has too few patients to predict the diagnosed ones.")
             tested.append(rows)
             tasks.append(partial(fit, model, data, training, seed))
-    for rows, fitted in zip(tested, in_processes(tasks, threads, "fitting"), strict=True):
+    for rows, fitted in zip(
+        tested, in_processes(tasks, if_forked(threads), "fitting"), strict=True
+    ):
         predicted[rows] = fitted.predict(X[rows])
     return nodules.rename(columns={column: f"readers_{column}" for column in columns}).assign(
         **dict(zip(columns, predicted.T, strict=True)),

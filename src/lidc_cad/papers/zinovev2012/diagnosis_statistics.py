@@ -42,7 +42,7 @@ def suspicion(nodules: pd.DataFrame) -> pd.DataFrame:
 
 
 def areas(cases: pd.DataFrame, seed: int) -> pd.DataFrame:
-    """Give each source's AUC, and the paired difference of each two."""
+    """Return each source's AUC, and the paired difference of each two."""
     weights, positive = (
         Bootstrap(cases["patient_id"], seed).weights(cases["patient_id"]),
         cases["malignant"].to_numpy(),
@@ -58,7 +58,7 @@ def areas(cases: pd.DataFrame, seed: int) -> pd.DataFrame:
 
 
 def band(cases: pd.DataFrame, source: str, seed: int) -> pd.DataFrame:
-    """Give one source's ROC curve, and its sensitivity's 95% range at each point."""
+    """Return one source's ROC curve, and its sensitivity's 95% range at each point."""
     weights = Bootstrap(cases["patient_id"], seed).weights(cases["patient_id"])
     false, true = roc.curves(cases["malignant"].to_numpy(), cases[source].to_numpy(), weights)
     grid = np.linspace(0, 1, 201)

@@ -82,7 +82,7 @@ def disagreements_figure(
 def _canvas(
     height: float, across: tuple[float, float], down: tuple[float, float]
 ) -> tuple[Figure, Axes]:
-    """Give one pair of axes for all panels, as dozens of their own would take a second."""
+    """Return one pair of axes for all panels, as dozens of their own would take a second."""
     figure = Figure(figsize=(PAGE_WIDTH, height))
     axes = figure.add_subplot(xlim=across, ylim=down, aspect="equal")
     axes.set_axis_off()

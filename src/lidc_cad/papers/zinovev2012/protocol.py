@@ -20,12 +20,12 @@ AUDITED_SETTINGS = (
 
 
 def splits(data: TrainingSet, experiment: Experiment, seed: int) -> list[np.ndarray]:
-    """Give each nodule's fold in every repeat."""
+    """Return each nodule's fold in every repeat."""
     return [split(data, experiment, seed, repeat) for repeat in range(1, experiment.repeats + 1)]
 
 
 def split(data: TrainingSet, experiment: Experiment, seed: int, repeat: int) -> np.ndarray:
-    """Give each nodule a fold from 1 up, `VALIDATION` or `ALWAYS_TRAINING`.
+    """Return each nodule a fold from 1 up, `VALIDATION` or `ALWAYS_TRAINING`.
 
     The paper splits by nodule, so that a patient can be on both sides. The default is by patient.
     """
@@ -48,7 +48,7 @@ def split(data: TrainingSet, experiment: Experiment, seed: int, repeat: int) -> 
 def stratified_folds(
     nodules: np.ndarray, strata: np.ndarray, validation: float, folds: int, rng: np.random.Generator
 ) -> np.ndarray:
-    """Give each nodule a fold from 1 to `folds`, or `VALIDATION`.
+    """Return each nodule a fold from 1 to `folds`, or `VALIDATION`.
 
     Nodules are lined up by the columns of `strata`, then dealt out, so every part gets its share
     of every kind, however rare.
@@ -57,6 +57,6 @@ def stratified_folds(
     check_enough(len(line), "nodules", folds + count_of(validation, len(line)), folds, validation)
     rest = without_share(line, validation, rng)
     rounds = np.tile(np.arange(1, folds + 1), (-(-len(rest) // folds), 1))
-    dealt = np.full(len(line), VALIDATION)
-    dealt[rest] = rng.permuted(rounds, axis=1).ravel()[: len(rest)]
-    return dealt[place_of_row]
+    assigned = np.full(len(line), VALIDATION)
+    assigned[rest] = rng.permuted(rounds, axis=1).ravel()[: len(rest)]
+    return assigned[place_of_row]

@@ -13,13 +13,13 @@ from lidc_cad.reporting import style
 from lidc_cad.reporting.browser import data_url
 from lidc_cad.reporting.table import Table, table_data, write_table
 from lidc_cad.runtime.messages import counted
-from lidc_cad.runtime.processes import in_processes
+from lidc_cad.runtime.processes import if_forked, in_processes
 
 # One table, figure or text of the report. Its `path` is its file, from the experiment's folder.
 Part = dict[str, Any]
 
 
-class Exhibits:
+class ResultWriter:
     """Writes tables and figures, by name, to a step's `outputs`. `close` ends the step.
 
     Figures are given as functions, so that `close` can draw them side by side.
@@ -48,7 +48,9 @@ class Exhibits:
             partial(_drawn, draw, *(self.outputs[name + ending] for ending in FIGURE))
             for name, draw in self._figures.items()
         ]
-        parts = self._parts + list(filter(None, in_processes([*tasks, *also], threads, "drawing")))
+        parts = self._parts + list(
+            filter(None, in_processes([*tasks, *also], if_forked(threads), "drawing"))
+        )
         for file in (path for path in self.outputs.values() if path.parent.name == PAGE):
             placed = [
                 p | {"path": p["path"].relative_to(file.parents[1]).as_posix()} for p in parts
