@@ -1,5 +1,7 @@
 """What a user sees when something is wrong. `snakemake` also checks that there is no traceback."""
 
+import subprocess
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -9,7 +11,7 @@ from lidc_cad.datasets.lidc.reader import read_lidc
 from lidc_cad.errors import InputError
 from lidc_cad.settings.project import load_settings
 from tests.builders import annotation, box, dicom, xml
-from tests.running import snakemake
+from tests.running import command, snakemake
 
 
 @pytest.fixture
@@ -85,7 +87,7 @@ def test_two_runs_never_share_a_results_folder(tmp_path):
 
 
 def test_an_error_of_snakemakes_own_is_not_hidden(tmp_path):
-    output = snakemake(
-        tmp_path, {"seed": 1}, "data", "--set-resources", "ingest:mem_mb=input.size/0", fails=True
-    )
-    assert "ZeroDivisionError" in output
+    arguments = command(tmp_path, {"seed": 1}, "data", "--set-resources", "ingest:mem_mb=1/0")
+    done = subprocess.run(arguments, cwd=tmp_path, capture_output=True, text=True)
+    assert done.returncode != 0
+    assert "ZeroDivisionError" in done.stderr

@@ -85,6 +85,7 @@ def test_idc_lists_every_lidc_scan(pylidc_reading):
     assert sorted(idc.lidc_series()) == sorted(pylidc_reading.readers)
 
 
+@pytest.mark.slow
 def test_from_nothing_to_the_same_tables_through_a_bad_network(proxy, config, expected, tmp_path):
     proxy.rate = 0.1
     output = snakemake(tmp_path, config)

@@ -77,8 +77,8 @@ def test_experiments_rerun_only_what_changed(tmp_path):
     assert "cohort.csv" not in changed
     assert times(results / "data") | times(results / "first") == untouched
 
-    second["reports"] = ["leaderboard"]
-    assert "train" not in run("second"), "another report needs no fitting"
+    second["reports"] = []
+    assert "train" not in run("second"), "a change of reports needs no fitting"
     assert not (results / "second/tables/agreement.csv").exists()
 
     second["folds"] = 500

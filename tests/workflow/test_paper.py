@@ -78,6 +78,7 @@ def test_another_diagnosis_sheet_measures_nothing_again(real_run):
     assert not rerun & {"ingest", "measure", "features", "labels"}
 
 
+@pytest.mark.slow
 def test_one_core_gives_the_same_tables_as_two(bundled_run, tmp_path):
     assert "Features: bundled" in snakemake(tmp_path, quick_config(), cores=1)
     assert differences(tables(bundled_run / "results"), tables(tmp_path / "results")) == []

@@ -61,7 +61,7 @@ def _as_in_tables(values: dict[str, float]) -> dict[str, float]:
 
 
 def cut_out(image: Image, masks: Masks) -> list[Nodule]:
-    """Cut out each region with the pixels around it. Refuse any that is not one nodule's outline."""
+    """Cut out each region with the pixels around it. Refuse any that is not one nodule."""
     if np.abs(image.normal).argmax() != 2:
         raise InputError("the image's slices are coronal or sagittal. Give the axial series.")
     masks.check_drawn_on(image)
