@@ -20,6 +20,9 @@ set-threads:
   measure: 2
   measure_3d: 2
   describe: 2
+  ingest_sheet: 4
+  ingest_ratings: 1
+  features_sheet: 2
   train: 4
   tournament: 4
 
@@ -30,6 +33,12 @@ set-resources:
     mem_mb: 6000 # each thread may hold a whole volume
     runtime: 60
   measure_3d:
+    mem_mb: 6000
+    runtime: 60
+  ingest_sheet:
+    mem_mb: 8000
+    runtime: 240
+  features_sheet:
     mem_mb: 6000
     runtime: 60
   train:

@@ -8,10 +8,12 @@ import numpy as np
 import pandas as pd
 
 from lidc_cad.core.dataset import Dataset
+from lidc_cad.core.names import LIDC
 from lidc_cad.core.patch import Patch
 from lidc_cad.core.records import Contour, Exclusion, Geometry
 from lidc_cad.datasets.lidc.checked_images import CheckedImages
-from lidc_cad.datasets.opening import open_dataset
+from lidc_cad.datasets.opening import open_dataset, source_of
+from lidc_cad.datasets.sheet.stored import StoredSheet
 from lidc_cad.errors import InputError
 from lidc_cad.evaluation.cohort import training_cohort
 from lidc_cad.evaluation.training_set import columns_of
@@ -27,6 +29,7 @@ def load(
     results: str | Path | None = None,
     images: str | Path | None = None,
     seed: int = 2012,
+    dataset: str | None = None,
     **settings: Any,
 ) -> "LoadedCohort":
     """Return a cohort's features, labels and folds, and its nodules as arrays.
@@ -39,6 +42,8 @@ def load(
         A folder of LIDC's DICOM or volumes. Only `patch` and `crop` need it.
     seed : int
         Of the folds.
+    dataset : str, optional
+        One of that run's `datasets`. By default LIDC, or else the only one with the `rating`.
     **settings
         An experiment's settings, except that `cohort` defaults to "all" and `validation` to 0.
 
@@ -49,14 +54,20 @@ def load(
     (7, ['p1', 'p2', 'p3', 'p4', 'p5'])
     """
     given = {key: str(v) if isinstance(v, Path) else v for key, v in settings.items()}
-    experiment = checked(Experiment, {"cohort": "all", "validation": 0, **given})
+    data = open_dataset(Path(results) if results else None, dataset, given.get("rating"))
+    if images and data.name != LIDC:
+        raise InputError(
+            f"images: the sheet of {data.name} says where its images are. Leave it out."
+        )
+    given = {"cohort": "all", "validation": 0, "dataset": source_of(data), **given}
+    experiment = checked(Experiment, given)
     for key, file in experiment.own_files.items():
         if not file.is_file():
             raise InputError(f"{key}: {file} is not a file. In Python, patients can be a list.")
     folder = Path(images).expanduser() if images else None
     if folder and not folder.is_dir():
         raise InputError(f"images: {images} is not a folder.")
-    return LoadedCohort(open_dataset(Path(results) if results else None), experiment, folder, seed)
+    return LoadedCohort(data, experiment, folder, seed)
 
 
 class LoadedCohort:
@@ -97,12 +108,20 @@ class LoadedCohort:
     def __repr__(self) -> str:
         return f"<Cohort of {len(self.nodules):,} nodules and {self.features.shape[1]} features>"
 
-    def readers(self, nodule_id: str) -> list[int]:
+    @property
+    def has_images(self) -> bool:
+        """Whether `patch` and `crop` have pixels to read."""
+        return bool(self._images) or self._dataset.name != LIDC
+
+    def readers(self, nodule_id: str) -> list[int | str]:
         """Return the readers who outlined a nodule, in the order of its `masks`."""
-        return list(self._outlines(nodule_id))
+        return list(dict.fromkeys(self._drawn(nodule_id)["reader"].tolist()))
 
     def spacing(self, nodule_id: str) -> tuple[float, float, float]:
         """Return the millimetres between the slices, rows and columns of a nodule's arrays."""
+        if isinstance(self._dataset, StoredSheet):
+            step, down, across = self.crop(nodule_id, margin=0).spacing
+            return step, down, across
         pixel, step, _ = self._geometry(nodule_id)
         return step, pixel, pixel
 
@@ -114,12 +133,17 @@ class LoadedCohort:
         return self.crop_masks(nodule_id, margin, extra_slices).masks
 
     def patch(self, nodule_id: str, margin: int = 10, extra_slices: int = 0) -> np.ndarray:
-        """Return the same box as (slices, rows, columns) Hounsfield units; NaN outside the scan."""
+        """Return the same box as (slices, rows, columns) pixels, with NaN outside the scan.
+
+        CT is in Hounsfield units, and any other modality in z-scores.
+        """
         return self.crop(nodule_id, margin, extra_slices).pixels
 
     def crop(self, nodule_id: str, margin: int = 10, extra_slices: int = 0) -> Patch:
         """Return the pixels and the masks together, with their affine."""
-        self._outlines(nodule_id)
+        self._drawn(nodule_id)
+        if isinstance(self._dataset, StoredSheet):
+            return self._crop(nodule_id, margin, extra_slices, None)
         try:
             read = self._reader.slices_of(self.nodules.loc[nodule_id])
         except InputError as error:
@@ -127,7 +151,7 @@ class LoadedCohort:
         return self._crop(nodule_id, margin, extra_slices, read)
 
     def crop_masks(self, nodule_id: str, margin: int = 10, extra_slices: int = 0) -> Patch:
-        """Return the same without reading any image, so that all pixels are NaN."""
+        """Return the same, but on LIDC without reading any image, so that all pixels are NaN."""
         return self._crop(nodule_id, margin, extra_slices, None)
 
     def _crop(
@@ -135,8 +159,11 @@ class LoadedCohort:
     ) -> Patch:
         if not (0 <= margin <= MAX_MARGIN and 0 <= extra_slices <= MAX_MARGIN):
             raise InputError(f"margin and extra_slices must be from 0 to {MAX_MARGIN}.")
+        drawn = self._drawn(nodule_id)
+        if isinstance(self._dataset, StoredSheet):
+            return self._dataset.crop(drawn, margin, extra_slices)
         return crop_contours(
-            list(self._outlines(nodule_id).values()),
+            list(self._by_nodule[nodule_id].values()),
             self._geometry(nodule_id),
             margin,
             read,
@@ -144,10 +171,14 @@ class LoadedCohort:
             extra_slices=extra_slices,
         )
 
-    def _outlines(self, nodule_id: str) -> dict[int, list[Contour]]:
+    def _drawn(self, nodule_id: str) -> pd.DataFrame:
         if nodule_id not in self.nodules.index:
             raise InputError(f"{nodule_id!r} is not the id of a nodule in this cohort.")
-        return self._by_nodule[nodule_id]
+        return self._dataset.annotations.iloc[self._rows[nodule_id]]
+
+    @cached_property
+    def _rows(self) -> dict[str, np.ndarray]:
+        return self._dataset.annotations.groupby("nodule_id").indices
 
     def _geometry(self, nodule_id: str) -> Geometry:
         return self._geometries[self.nodules.loc[nodule_id, "series_uid"]]

@@ -6,7 +6,7 @@ import uuid
 from contextlib import contextmanager
 from pathlib import Path
 
-from lidc_cad.core.names import FIGURE, PAGE, TABLE, features_file
+from lidc_cad.core.names import FIGURE, LIDC, PAGE, TABLE, features_file
 from lidc_cad.errors import InputError
 from lidc_cad.features import MASKS, REGIONS
 from lidc_cad.io.folders import listing_fingerprint
@@ -26,6 +26,13 @@ def stopping_on_bad_input():
         sys.exit(f"lidc-cad: ERROR in the config:\n{error}")
 
 
+def read_rows(sheet):
+    """Read a data set's sheet, as its columns decide which rules it needs."""
+    from lidc_cad.datasets.sheet import rows  # pandas is slow to import
+
+    return rows.read_rows(sheet)
+
+
 ROOT = Path(str(workflow.current_basedir)).parents[1]
 with stopping_on_bad_input():
     check_config(ROOT / "config/config.yaml")
@@ -39,6 +46,7 @@ with stopping_on_bad_input():
         check_config(path)
     check_none_ignored(ROOT, list(map(Path, workflow.configfiles)))
     SETTINGS = load_settings(config)
+    ROWS = {name: read_rows(SETTINGS.datasets[name]) for name in SETTINGS.selected_datasets if name != LIDC}
 
 RESULTS = SETTINGS.results
 DATA, WORK, LOGS = f"{RESULTS}/data", f"{RESULTS}/.work", f"{RESULTS}/logs"
@@ -46,6 +54,7 @@ EXPERIMENT, EXPERIMENT_WORK = f"{RESULTS}/{{name}}", f"{WORK}/experiments/{{name
 ENVIRONMENT, STEP = "../../environment.yml", "../scripts/step.py"
 ALL_CORES = 64  # Snakemake lowers this to --cores
 HALF_THE_CORES = min(max((workflow.resource_settings.cores or 1) // 2, 1), 4)
+USES_LIDC = LIDC in SETTINGS.selected_datasets
 FINGERPRINTS = {}
 
 
@@ -71,6 +80,14 @@ def contents(setting):
         with stopping_on_bad_input():
             FINGERPRINTS[setting] = listing_fingerprint(path, ".xml" * (setting == "annotations"))
     return FINGERPRINTS.get(setting, "")
+
+
+def sheet_contents(name):
+    """The same for a sheet, and the images and masks that it names."""
+    if (key := (name,)) not in FINGERPRINTS and workflow.is_main_process:
+        with stopping_on_bad_input():
+            FINGERPRINTS[key] = ROWS[name].fingerprint(str(SETTINGS.datasets[name].path))
+    return FINGERPRINTS.get(key, "")
 
 
 def own_contents(name, *keys):

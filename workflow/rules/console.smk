@@ -47,7 +47,7 @@ def announce():
     for console in CONSOLES:
         console.is_running = True
     images = f"measured on {SETTINGS.images}" if HAS_IMAGES else "bundled (no images are read)"
-    if ON_NODULES:
+    if USES_LIDC:
         say(f"Annotations: {SETTINGS.annotations}. Features: {images}. Diagnosis: {SETTINGS.diagnosis}.")
     if "paper" in SETTINGS.selected and "audit" not in extras("paper"):
         say("No audit: it needs `paper` to predict malignancy with tdt and bdt.")

@@ -67,12 +67,32 @@ def patient_lists(name):
     return own_contents(name, "cohort", "hold_out.patients")
 
 
-def features_3d_of(wildcards):
-    return expand(FEATURES_3D, region=experiment(wildcards).regions_3d)
+def on_lidc(wildcards):
+    return experiment(wildcards).dataset == LIDC
 
 
-def features_of(wildcards):
-    return [*FEATURES.values(), *features_3d_of(wildcards)]
+def data_of(wildcards, source):
+    """List a data set's tables, and those of the features that an experiment needs."""
+    if source == LIDC:
+        return DATASET + list(FEATURES.values()) + features_of(wildcards, source)[1:]
+    if source.name not in ROWS:
+        sys.exit(f"lidc-cad: ERROR: `run` leaves out {wildcards.name}, and with it {source.name}.")
+    if not ROWS[source.name].has_masks:
+        sys.exit(f"lidc-cad: ERROR: {wildcards.name} needs images, but {source.table} has no column of masks.")
+    return sheet_inputs(source.name) + features_of(wildcards, source)[1:]
+
+
+def all_data_of(wildcards):
+    return [path for source in experiment(wildcards).sources for path in data_of(wildcards, source)]
+
+
+def features_of(wildcards, source):
+    kinds = MASKS[0], *experiment(wildcards).regions_3d
+    return [f"{folder_of(source)}/{features_file(kind)}" for kind in kinds]
+
+
+def folder_of(source):
+    return DATA if source == LIDC else f"{RESULTS}/datasets/{source.name}"
 
 
 def downloaded(source):
@@ -93,11 +113,13 @@ def download_needs():
     """Return just what decides which slices are needed, so that other edits download nothing."""
     needs = (
         {
-            "settings": each.model_dump(include=COHORT_KEYS),
+            # An experiment is tested on every nodule of another data set.
+            "settings": each.model_dump(include=COHORT_KEYS) if each.dataset == LIDC else {"cohort": "all", "min_size": 0},
             "is_3d": bool(each.regions_3d),
             "by_patient": "diagnosis_statistics" in each.reports,
         }
         for each in map(SETTINGS.on_nodules.get, ON_NODULES)
+        if LIDC in each.sources
     )
     return [need for _, need in sorted({repr(need): need for need in needs}.items())]
 
@@ -105,7 +127,8 @@ def download_needs():
 def finished_outputs(wildcards):
     """List all that this run makes, but for the report."""
     return [
-        *(map(str, rules.data.input) if ON_NODULES else []),
+        *LIDC_RESULTS * USES_LIDC,
+        *(path for name in ROWS for path in sheet_results(name)),
         *(path for name in SETTINGS.selected for path in experiment_results(name)),
         *(f"{RESULTS}/{name}/provenance.json" for name in SETTINGS.selected),
         *(path for name in SETTINGS.selected_tournaments for path in files_of(name, TOURNAMENT)),

@@ -22,7 +22,7 @@ rule measure:
         step=step("measure"),
         dimensions=2,
         shard=lambda job: job.scatteritem,
-        contents=contents("images"),
+        contents=lambda job: contents("images"),
     threads: ALL_CORES
     log:
         f"{LOGS}/measure_{{scatteritem}}.log",
@@ -46,7 +46,7 @@ rule features:
         step=step("features"),
         region="",
         images=text(SETTINGS.images),
-        contents=contents("images"),
+        contents=lambda job: contents("images"),
     threads: len(MASKS)
     log:
         f"{LOGS}/features.log",
@@ -69,7 +69,7 @@ rule measure_3d:
         step=step("measure"),
         dimensions=3,
         shard=lambda job: job.scatteritem,
-        contents=contents("images"),
+        contents=lambda job: contents("images"),
     threads: ALL_CORES
     log:
         f"{LOGS}/measure_3d_{{scatteritem}}.log",
@@ -91,7 +91,7 @@ rule features_3d:
     params:
         step=step("features"),
         images=text(SETTINGS.images),
-        contents=contents("images"),
+        contents=lambda job: contents("images"),
     threads: 1
     log:
         f"{LOGS}/features_3d_{{region}}.log",

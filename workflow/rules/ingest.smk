@@ -54,7 +54,7 @@ rule index_images:
         step=step("index_images"),
         folder=text(SETTINGS.images),
         shard=lambda job: job.scatteritem,
-        contents=contents("images"),
+        contents=lambda job: contents("images"),
     threads: ALL_CORES
     log:
         f"{LOGS}/index_images_{{scatteritem}}.log",
@@ -77,7 +77,7 @@ rule ingest:
     params:
         step=step("ingest"),
         annotations=text(DOWNLOADED.get("annotations", SETTINGS.annotations)),
-        contents=contents("annotations"),
+        contents=lambda job: contents("annotations"),
     threads: 1
     log:
         f"{LOGS}/ingest.log",
@@ -98,7 +98,7 @@ rule ingest_diagnoses:
     params:
         step=step("ingest_diagnoses"),
         diagnosis=text(DOWNLOADED.get("diagnosis", SETTINGS.diagnosis)),
-        contents=contents("diagnosis"),
+        contents=lambda job: contents("diagnosis"),
     threads: 1
     priority: 2
     log:
@@ -122,7 +122,7 @@ rule download_slices:
         cache=text(f"{SETTINGS.cache}/idc"),
         version=cache_version(Path(f"{WORK}/images.cache.json")),
         endpoint=text(SETTINGS.idc_url),
-        contents=sorted({each for name in ON_NODULES for each in patient_lists(name)}),
+        contents=lambda job: sorted({each for name in ON_NODULES for each in patient_lists(name)}),
     threads: 1
     log:
         f"{LOGS}/download_slices.log",

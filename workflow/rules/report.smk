@@ -1,4 +1,5 @@
 DATA_FILES = [CLAIM, *downloaded("annotations"), *downloaded("diagnosis"), *map(str, [*rules.ingest.output, *DIAGNOSES, *rules.features.output, *DESCRIBED])]
+LIDC_RESULTS = DATA_FILES + DOWNLOADED_SLICES * FROM_IDC
 
 
 rule report:

@@ -10,10 +10,13 @@ WRITES = {
             *(f"{EXPERIMENT}/{name}" for name in ("scores.csv", "summary.csv", f"{PAGE}/summarise.json")),
         ],
         "trees": [
-            *tables(TABLES, "table2_leaf_example"),
             *figures(FIGURES, "figure3_tree"),
             *(f"{EXPERIMENT}/rules.txt", f"{EXPERIMENT}/importances.csv", f"{EXPERIMENT_WORK}/trees.json"),
         ],
+        "leaf_example": tables(TABLES, "table2_leaf_example"),
+        "outcome": tables(TABLES, "outcome") + figures(FIGURES, "outcome"),
+        "external": figures(FIGURES, "external_calibration"),
+        "shift": tables(TABLES, "shift"),
         "leaderboard": tables(TABLES, "leaderboard") + figures(FIGURES, "leaderboard"),
         "uncertainty": tables(TABLES, "conformal", "spread", "held_out_reader", "ceiling") + figures(FIGURES, "spread"),
         "learning_curve": tables(TABLES, "learning_curve") + figures(FIGURES, "learning_curve"),
@@ -46,10 +49,10 @@ for rule_name, experiments, files in variants("summarise"):
         name:
             rule_name
         input:
-            DATASET + LABELS + TRAINED,
-            notes("images"),
-            features_of,
-            slices=shards("used_slices.json"),
+            LABELS + TRAINED,
+            all_data_of,
+            lambda job: notes("images") * on_lidc(job),
+            slices=lambda job: shards("used_slices.json") if on_lidc(job) else [],
         output:
             files,
         wildcard_constraints:
@@ -122,8 +125,8 @@ for rule_name, experiments, files in variants("audit"):
 rule record:
     """Mark an experiment as finished, with its settings, versions and checksums."""
     input:
-        f"{DATA}/provenance.json",
         lambda job: experiment_results(job.name),
+        sources=lambda job: [f"{folder_of(source)}/provenance.json" for source in experiment(job).sources],
     output:
         f"{EXPERIMENT}/provenance.json",
     params:

@@ -18,7 +18,7 @@ def planned_files():
     """List every file that this run's jobs will write, or that Snakemake will delete for them."""
     planned = set()
     for job in workflow.dag.needrun_jobs():
-        planned.update(Path(str(path)) for path in (*job.output, *job.log))
+        planned.update(Path(str(path)) for path in (*job.output, *job.log, *job.params.get("optional", ())))
         if job.rule.name == "train":  # one of its outputs is a folder
             planned.remove(folder := Path(RESULTS, job.wildcards.name, "models"))
             planned.update(folder / f"{model.name}.npz" for model in experiment(job.wildcards).models[1:])

@@ -8,9 +8,9 @@ TOURNAMENT = [
 
 
 rule tournament:
-    """Hold a tournament on LIDC's nodules, or on a user's table."""
+    """Hold a tournament on a data set's nodules, or on a user's table."""
     input:
-        lambda job: DATASET + features_of(job) if job.name in SETTINGS.on_nodules else CLAIM,
+        lambda job: all_data_of(job) if job.name in SETTINGS.on_nodules else CLAIM,
     output:
         TOURNAMENT,
     wildcard_constraints:

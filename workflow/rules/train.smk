@@ -4,7 +4,7 @@ LABELS = [
 ]
 TRAINED = [
     f"{EXPERIMENT_WORK}/{name}"
-    for name in ("predictions.npz", "fits.json", "diagnosed.csv", "switched_totals.csv")
+    for name in ("predictions.npz", "external.npz", "fits.json", "diagnosed.npz", "switched_totals.csv")
 ]
 
 
@@ -14,8 +14,8 @@ rule labels:
     The limits are in nodules/cohort.py, and the distributions in nodules/labels.py.
     """
     input:
-        DATASET,
-        features=lambda job: [FEATURES[MASKS[0]], *features_3d_of(job)],
+        lambda job: data_of(job, experiment(job).dataset),
+        features=lambda job: features_of(job, experiment(job).dataset),
     output:
         LABELS,
         f"{EXPERIMENT}/exclusions.csv",
@@ -40,8 +40,9 @@ rule train:
     and AuCdt in evaluation/metrics.py.
     """
     input:
-        DATASET + DIAGNOSES + LABELS,
-        features_of,
+        LABELS,
+        all_data_of,
+        lambda job: DIAGNOSES * on_lidc(job),
     output:
         TRAINED,
         f"{EXPERIMENT}/predictions.csv",

@@ -9,6 +9,8 @@ from lidc_cad.runtime.job_server import run_job
 if __name__ == "__main__":
     job = snakemake  # noqa: F821  (Snakemake defines it)
     step, results = job.params.step["name"], Path(job.params.step["results"])
+    optional = list(map(Path, job.params.get("optional", ())))  # written only if they apply
+    Ledger(results).remove(optional)
     offered = {
         **{
             key: list(map(Path, paths))
@@ -19,7 +21,7 @@ if __name__ == "__main__":
         **job.wildcards,
         "results": results,
         "threads": job.threads,
-        "outputs": by_name(job.output),
+        "outputs": by_name([*optional, *job.output]),
     }
     if name := job.wildcards.get("name"):  # it is unfinished from when any of its steps starts
         Ledger(results).remove([results / name / "provenance.json"])

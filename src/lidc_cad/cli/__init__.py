@@ -6,12 +6,12 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
-from lidc_cad.datasets.lidc.scales import SCALES
 from lidc_cad.errors import InputError
 from lidc_cad.runtime.jobs import load_run
 from lidc_cad.settings.model_classes import BELIEF_CLASSES, PAPER_CLASSES
 
 _Add = Callable[..., Any]
+_DATASET = "one of the run's `datasets` (default: LIDC, or else the only one with that rating)"
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
@@ -62,18 +62,24 @@ def _init(add: _Add) -> None:
     add(
         "folder", type=Path, nargs="?", default=Path(), metavar="FOLDER", help="(default: this one)"
     )
+    add(
+        "--sheet",
+        action="store_true",
+        help="start a study of your own images: a sheet and its config",
+    )
 
 
 def _predict(add: _Add) -> None:
     """Predict how LIDC's radiologists would rate each nodule in a CT.
 
+    With --model, predict what that model learnt, on the modality that it learnt from.
     That is not a diagnosis, and is for research only.
     """
     add(
         "image",
         type=Path,
         metavar="IMAGE",
-        help="a DICOM folder or multi-frame file, or a NIfTI, NRRD or MetaImage file",
+        help="a DICOM folder or multi-frame file, or a NIfTI, NRRD, MetaImage or 2D file",
     )
     add(
         "mask",
@@ -84,6 +90,7 @@ def _predict(add: _Add) -> None:
     add("--out", type=Path, required=True, metavar="FILE.csv", help="gets a row for each nodule")
     add("--picture", type=Path, metavar="FILE.png", help="also draw each nodule, as PNG or PDF")
     add("--model", type=Path, metavar="FILE.npz", help="from an experiment's models folder")
+    add("--pixel-size", type=float, metavar="MM", help="of a 2D image whose file has none")
     add("--coverage", type=float, default=0.9, help="of the conformal set (default: %(default)s)")
     add(
         "--label",
@@ -100,7 +107,7 @@ def _predict(add: _Add) -> None:
 
 
 def _score(add: _Add) -> None:
-    """Score another model's predictions of LIDC's nodules."""
+    """Score another model's predictions of a data set's nodules."""
     add(
         "file",
         type=Path,
@@ -110,11 +117,10 @@ def _score(add: _Add) -> None:
     add("--out", type=Path, required=True, metavar="DIR", help="gets the tables and a figure")
     add(
         "--rating",
-        choices=SCALES,
-        default="malignancy",
         metavar="RATING",
-        help="what was predicted (default: %(default)s)",
+        help="what was predicted (default: malignancy, or a sheet's only rating)",
     )
+    add("--dataset", metavar="NAME", help=_DATASET)
     add(
         "--results",
         type=Path,
@@ -152,12 +158,13 @@ def _tournament(add: _Add) -> None:
 
 
 def _export(add: _Add) -> None:
-    """Write each nodule's masks, p-map and CT patch as NIfTI, with soft labels and folds."""
+    """Write each nodule's masks, p-map and patch as NIfTI, with soft labels and folds."""
     add("--out", type=Path, required=True, metavar="DIR", help="a new or empty folder")
     add("--images", type=Path, metavar="DIR", help="LIDC's DICOM or volumes; without, no patches")
     add("--results", type=Path, metavar="DIR", help="a run to take nodules from (default: LIDC's)")
     add("--cohort", help="all (default), first_release, or a file of patients")
-    add("--rating", choices=SCALES, metavar="RATING", help="(default: malignancy)")
+    add("--dataset", metavar="NAME", help=_DATASET)
+    add("--rating", metavar="RATING", help="(default: malignancy, or a sheet's only rating)")
     add("--min-readers", type=_whole, metavar="N", help="(default: 1)")
     add("--folds", type=_whole, metavar="N", help="by patient (default: 10)")
     add("--margin", type=_whole, default=10, metavar="N", help="pixels around (default: 10)")

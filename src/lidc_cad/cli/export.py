@@ -3,6 +3,7 @@
 import gzip
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
 import nibabel
 import numpy as np
@@ -29,7 +30,7 @@ def run(*, out: Path, images: Path | None, margin: int, extra_slices: int, **giv
     with log_to("lidc-cad"):
         for key in with_progress(cohort.nodules.index, len(cohort.nodules), "exporting"):
             try:
-                written[key] = _write_nodule(cohort, key, out, bool(images), margin, extra_slices)
+                written[key] = _write_nodule(cohort, key, out, margin, extra_slices)
             except InputError as error:
                 left_out.append(Exclusion(key, str(error)))
             except OSError as error:
@@ -43,20 +44,22 @@ def run(*, out: Path, images: Path | None, margin: int, extra_slices: int, **giv
         [*left_out, *map(Exclusion._make, cohort.exclusions.to_numpy())], out / "exclusions.csv"
     )
     write_csv(table.reset_index(names="nodule_id"), out / "labels.csv")
-    print(f"Wrote {len(written):,} nodules to {out}{'' if images else ', without CT'}.")
+    print(f"Wrote {len(written):,} nodules to {out}{'' if cohort.has_images else ', without CT'}.")
 
 
 def _write_nodule(
-    cohort: LoadedCohort, key: str, out: Path, has_ct: bool, margin: int, extra_slices: int
+    cohort: LoadedCohort, key: str, out: Path, margin: int, extra_slices: int
 ) -> dict[str, str]:
     """Return the paths written, from `out`."""
-    patch = (cohort.crop if has_ct else cohort.crop_masks)(key, margin, extra_slices)
+    patch = (cohort.crop if cohort.has_images else cohort.crop_masks)(key, margin, extra_slices)
     arrays = {"pmap": patch.masks.mean(axis=0, dtype=np.float32)}
-    if has_ct:
+    if patch.modality != "ct":
+        arrays["patch"] = np.nan_to_num(patch.pixels).astype(np.float32)
+    elif cohort.has_images:
         hu = np.nan_to_num(patch.pixels, nan=AIR)
         arrays["patch"] = hu.round().clip(-(2**15), 2**15 - 1).astype(np.int16)
     for reader, mask in zip(cohort.readers(key), patch.masks, strict=True):
-        arrays[f"reader_{reader}"] = mask.astype(np.uint8)
+        arrays[f"reader_{quote(str(reader), safe='')}"] = mask.astype(np.uint8)
 
     for name, array in arrays.items():
         write_bytes(_nifti(array, patch.affine), out / key / f"{name}.nii.gz")

@@ -4,12 +4,10 @@ import sys
 from pathlib import Path
 
 from lidc_cad.errors import InputError
-from lidc_cad.io.images import read_image
 from lidc_cad.io.ledger import Ledger
-from lidc_cad.io.masks import read_masks
 from lidc_cad.io.tables import write_csv
 from lidc_cad.prediction.model_file import SHIPPED, load_model
-from lidc_cad.prediction.nodules import cut_out
+from lidc_cad.prediction.nodules import read_nodules
 from lidc_cad.prediction.report import notice, predict_nodules
 from lidc_cad.results.earlier_outputs import adopt_earlier_outputs
 
@@ -24,7 +22,10 @@ def run(
     coverage: float,
     label: list[str],
     grow: bool,
+    pixel_size: float | None,
 ) -> None:
+    if pixel_size is not None and not 0 < pixel_size < 1000:
+        raise InputError(f"--pixel-size must be millimetres above 0, not {pixel_size}.")
     if not 0 < coverage <= 0.999:
         raise InputError(f"--coverage must be above 0 and at most 0.999, not {coverage}.")
     for option, path, endings in (
@@ -42,11 +43,13 @@ def run(
             Ledger(path.parent).enter(path)
         Ledger(path.parent).check([path])
 
-    saved, masks = load_model(model or SHIPPED), read_masks(mask, label)
-    nodules = cut_out(read_image(image, masks.series_uid), masks)
+    saved = load_model(model or SHIPPED)
+    nodules = read_nodules(saved, image, mask, label, pixel_size)
     if grow:
         nodules = [nodule.moved(1) for nodule in nodules]
-    predictions = predict_nodules(saved, nodules, coverage, place_edges=not grow)
+    predictions = predict_nodules(
+        saved, nodules, coverage, place_edges=saved.is_from_lidc and not grow
+    )
     scale = saved.scale.meaning
     with Ledger(out.parent).writing([out]):
         write_csv(predictions, out, float_format="%.9g")
@@ -56,7 +59,7 @@ def run(
 
         save = save_pdf if picture.suffix.lower() == ".pdf" else save_png
         with Ledger(picture.parent).writing([picture]):
-            save(draw(nodules, predictions, scale), picture)
+            save(draw(nodules, predictions, saved), picture)
 
     print(predictions.loc[:, :"conformal_set"].to_string(index=False, float_format="%.2f"))
     for row in predictions[predictions["warnings"] != ""].itertuples():

@@ -7,9 +7,9 @@ from pathlib import Path
 import pandas as pd
 
 from lidc_cad.cli.out_folder import check_apart
-from lidc_cad.core.names import FIGURE, TABLE, by_name
+from lidc_cad.core.names import FIGURE, LIDC, TABLE, by_name
 from lidc_cad.core.records import Exclusion
-from lidc_cad.datasets.opening import open_dataset
+from lidc_cad.datasets.opening import is_a_run, open_dataset, source_of
 from lidc_cad.errors import InputError
 from lidc_cad.evaluation import comparisons, metrics
 from lidc_cad.evaluation.intervals import Bootstrap
@@ -25,9 +25,19 @@ from lidc_cad.reporting.score_tables import outside_table
 from lidc_cad.reporting.writer import ResultWriter
 from lidc_cad.results.earlier_outputs import adopt_earlier_outputs
 from lidc_cad.results.finished import Finished, finished_in
+from lidc_cad.settings.cohort import NoduleSettings
+from lidc_cad.settings.project import checked
 
 
-def run(*, file: Path, out: Path, rating: str, results: Path | None, seed: int) -> None:
+def run(
+    *,
+    file: Path,
+    out: Path,
+    dataset: str | None,
+    rating: str | None,
+    results: Path | None,
+    seed: int,
+) -> None:
     names = [name + end for name in ("scores", "differences", "subgroups") for end in TABLE]
     files = [
         out / name for name in (*names, "exclusions.csv", *(f"calibration{end}" for end in FIGURE))
@@ -36,13 +46,16 @@ def run(*, file: Path, out: Path, rating: str, results: Path | None, seed: int) 
     ledger = Ledger(out)
     adopt_earlier_outputs(ledger, "score", out / "scores.csv", files)
     ledger.check(files)
-    if results is None and Path("results/data/verdicts.csv").exists():
+    if results is None and (dataset not in (None, LIDC) or is_a_run(Path("results"))):
         results = Path("results")
-    dataset = open_dataset(results)
-    scale = dataset.scales[rating]
-    nodules = labelled(dataset, scale).dropna(subset="p1")
+    data = open_dataset(results, dataset, rating)
+    chosen = checked(
+        NoduleSettings, {"dataset": source_of(data)} | ({"rating": rating} if rating else {})
+    )
+    scale, rating = chosen.scale, chosen.rating
+    nodules = labelled(data, scale).dropna(subset="p1")
 
-    rows, left_out = read_predictions(file, scale, dataset.nodules["nodule_id"])
+    rows, left_out = read_predictions(file, scale, data.nodules["nodule_id"])
     is_rated, reason = (
         rows["nodule_id"].isin(nodules["nodule_id"]),
         f"no {rating} rating on the scale",
@@ -62,7 +75,7 @@ def run(*, file: Path, out: Path, rating: str, results: Path | None, seed: int) 
     bootstrap = Bootstrap(totals["patient_id"], seed)
     gaps = comparisons.model_differences(totals, bootstrap, "prior").to_dict("records")
     for rival in (finished_in(results) if results else {}).values():
-        if rival.settings.rating == rating:
+        if rival.settings.question == chosen.question:
             gaps += _against(rival, predictions.nodule_totals(), nodules, seed)
     differences = differences_table(
         pd.DataFrame(gaps, columns=comparisons.DIFFERENCE_COLUMNS), "Paired differences"

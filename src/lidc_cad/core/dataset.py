@@ -1,11 +1,12 @@
 """Scans, and what their readers made of the nodules in them."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
 
+from lidc_cad.core.names import LIDC
 from lidc_cad.core.records import Contour, Geometry
 from lidc_cad.core.scale import Scale
 
@@ -52,12 +53,20 @@ class Dataset:
     diagnoses: pd.DataFrame = field(default_factory=pd.DataFrame)
     diagnosed_patients: pd.DataFrame = field(default_factory=pd.DataFrame)
 
+    # A sheet's data set has its own values of these.
+    name = LIDC
+    modality = "ct"
+    has_named_readers = False  # whether a reader is the same person in every scan
+
     def features(self, kind: str) -> pd.DataFrame:
         """Return a table of features, whose first column holds ids.
 
         `kind` is one of `features.MASKS` for the 2D families, or of `features.REGIONS` for the 3D.
         """
         raise NotImplementedError
+
+    def check_families(self, families: Iterable[str]) -> None:
+        """Raise `InputError` if its images cannot give one of these families of features."""
 
     def outlines(self, key: str) -> dict[str, dict[int, list[Contour]]]:
         """Gather the contours by `annotation_id` or `nodule_id`, and then by reader."""

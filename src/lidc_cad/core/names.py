@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from pathlib import Path
 
+LIDC = "lidc"  # the data set that needs no sheet
 TABLE = (".csv", ".md", ".tex")
 FIGURE = (".png", ".pdf")
 PAGE = ".page"  # the folder, beside a step's tables and figures, with the report's copy of them
@@ -17,3 +18,10 @@ def features_file(kind: str) -> str:
     """Name the table in data/ of a mask convention, or of a region of the 3D features."""
     flat = {"with_outline": "features", "inside_outline": "features_inside_outline"}
     return f"{flat.get(kind, f'features_3d/{kind}')}.csv"
+
+
+def dataset_folders(results: Path, name: str) -> tuple[Path, Path]:
+    """Return the folder of a data set's tables, and that of its working files."""
+    if name == LIDC:
+        return results / "data", results / ".work"
+    return results / "datasets" / name, results / ".work/datasets" / name

@@ -14,12 +14,12 @@ class Patch:
     Parameters
     ----------
     pixels : (slices, rows, columns) float array
-        For CT, in Hounsfield units. NaN where the scan has no value.
+        For CT, Hounsfield units, and otherwise z-scores. NaN where the scan has no value.
     masks : (annotations, slices, rows, columns) bool array
     affine : (4, 4) array
         From (slice, row, column, 1) to millimetres in DICOM's patient axes.
     modality : str
-        "ct", or another kind of scan.
+        "ct", "mr", "us" or "other".
 
     Examples
     --------
@@ -78,13 +78,28 @@ class Patch:
         return replace(self, masks=mask[None])
 
     def supine(self) -> Self:
-        """Turn the slices so that rows count towards the back, and columns towards the left."""
+        """Turn the slices as DICOM usually shows them; see `usual_axes`."""
         pixels, masks, affine = self.pixels, self.masks, self.affine.copy()
-        if abs(affine[0, 1]) > abs(affine[1, 1]):  # rows run across the patient
+        is_swapped, flipped = usual_axes(affine[:3, 1:3].T)
+        if is_swapped:
             pixels, masks, affine = pixels.mT, masks.mT, affine[:, [0, 2, 1, 3]]
-        for axis, direction in ((1, 1), (2, 0)):
-            if affine[direction, axis] < 0:
-                pixels, masks = np.flip(pixels, axis), np.flip(masks, axis + 1)
-                affine[:, 3] += affine[:, axis] * (pixels.shape[axis] - 1)
-                affine[:, axis] *= -1
+        for axis in (each + 1 for each in flipped):
+            pixels, masks = np.flip(pixels, axis), np.flip(masks, axis + 1)
+            affine[:, 3] += affine[:, axis] * (pixels.shape[axis] - 1)
+            affine[:, axis] *= -1
         return replace(self, pixels=pixels, masks=masks, affine=affine)
+
+
+def usual_axes(steps: np.ndarray) -> tuple[bool, tuple[int, ...]]:
+    """Say whether to swap a slice's two axes, and which to flip after that.
+
+    `steps` is (2, 3): to the next row, and to the next column. Axial rows then count towards the
+    back, and others towards the feet. Columns count towards the left or, if sagittal, the back.
+    """
+    (a, b, c), (d, e, f) = steps.tolist()
+    normal = [abs(b * f - c * e), abs(c * d - a * f), abs(a * e - b * d)]
+    across, down = (axis for axis in range(3) if axis != normal.index(max(normal)))
+    is_swapped = bool(abs(steps[0, across]) > abs(steps[0, down]))
+    rows, columns = steps[::-1] if is_swapped else steps
+    are_reversed = (rows[down] > 0 if down == 2 else rows[down] < 0), columns[across] < 0
+    return is_swapped, tuple(axis for axis in (0, 1) if are_reversed[axis])

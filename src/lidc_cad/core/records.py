@@ -24,7 +24,7 @@ OUTLINED, SMALL, NON_NODULE, UNMARKED = VERDICTS = ("outlined", "small", "non_no
 
 
 class Contour(NamedTuple):
-    """One closed line on one slice. `points` is an (n, 2) int16 array of rows and columns."""
+    """One closed line on one slice. `points` is an (n, 2) array of rows and columns."""
 
     z: float
     slice_uid: str  # empty when the source has none

@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Iterable
+from math import ceil, floor
 from typing import NamedTuple
 
 Level = int | str
+OUTCOME = "outcome"  # the name of the scale, and of the column, of what a nodule turned out to be
 
 
 class Scale(NamedTuple):
@@ -54,6 +56,21 @@ class Scale(NamedTuple):
         return (self.levels.index(self.low[-1]) + self.levels.index(self.high[0])) / 2 + 1
 
     @property
+    def middle_in_words(self) -> str:
+        """The level at the `middle`, or the two that it lies between."""
+        below, above = self.levels[floor(self.middle) - 1], self.levels[ceil(self.middle) - 1]
+        return str(below) if below == above else f"the step from {below} to {above}"
+
+    @property
+    def labels(self) -> list[str]:
+        return list(map(str, self.levels))
+
+    @property
+    def dtype(self) -> str:
+        """The type of a column of its levels, in which a cell may be unrated."""
+        return "Int64" if isinstance(self.levels[0], int) else "object"
+
+    @property
     def proper_score(self) -> str:
         return "rps" if self.ordered else "log_loss"
 
@@ -69,4 +86,4 @@ def shares_in(columns: Iterable[str]) -> list[str]:
 
 
 def rating_name(rating: str) -> str:
-    return rating.replace("_", " ").capitalize()
+    return rating[:1].upper() + rating[1:].replace("_", " ")

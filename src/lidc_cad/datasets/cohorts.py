@@ -1,11 +1,18 @@
 """An experiment's cohort in a data set."""
 
+from pathlib import Path
+from typing import Any
+
 import pandas as pd
 
 from lidc_cad.core.dataset import Dataset
-from lidc_cad.datasets.lidc.cohorts import listed_scans, wanted_scans
+from lidc_cad.core.records import Exclusion
+from lidc_cad.datasets.lidc import cohorts as lidc
+from lidc_cad.datasets.sheet import cohorts as sheet
+from lidc_cad.datasets.sheet.stored import StoredSheet
 from lidc_cad.errors import InputError
 from lidc_cad.nodules.cohort import Cohort, select_cohort
+from lidc_cad.nodules.filters import person_of
 from lidc_cad.settings.cohort import CohortSettings
 
 
@@ -32,10 +39,19 @@ def cohort_of(dataset: Dataset, chosen: CohortSettings, measured: pd.Series) -> 
             settings=chosen,
         )
 
-    wanted, absent = wanted_scans(chosen, scans)
-    named, unseen = listed_scans(
-        chosen.hold_out.patient_file, chosen.hold_out.patients, "hold_out", scans
-    )
+    def listed(file: Path | None, ids: Any, setting: str) -> tuple[pd.Series, list[Exclusion]]:
+        if not (file or ids):
+            return scans["series_uid"].isna(), []
+        if isinstance(dataset, StoredSheet):
+            return sheet.listed_scans(dataset, file, ids, setting)
+        return lidc.listed_scans(file, ids, setting, scans)
+
+    absent: list[Exclusion] = []
+    if chosen.cohort in ("all", "first_release"):
+        wanted = scans["series_uid"].notna() if chosen.cohort == "all" else scans["first_release"]
+    else:
+        wanted, absent = listed(chosen.patient_file, chosen.cohort, "cohort")
+    named, unseen = listed(chosen.hold_out.patient_file, chosen.hold_out.patients, "hold_out")
     held_out = scans["patient_id"][named]
     cohort = learnt = select(wanted)
     if chosen.hold_out.conditions and cohort.nodules["held_out"].nunique() == 1:
@@ -45,7 +61,7 @@ def cohort_of(dataset: Dataset, chosen: CohortSettings, measured: pd.Series) -> 
             "Change it, or widen the cohort, as with `cohort: all`."
         )
     if chosen.train_on_other_patients:
-        learnt = select(wanted | ~scans["patient_id"].isin(scans["patient_id"][wanted]))
+        learnt = select(wanted | ~person_of(scans).isin(person_of(scans)[wanted]))
     marked = learnt.nodules.assign(
         scored=learnt.nodules["nodule_id"].isin(cohort.nodules["nodule_id"])
     )

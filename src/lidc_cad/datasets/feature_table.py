@@ -7,7 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from lidc_cad.errors import InputError
-from lidc_cad.io.user_tables import numbers, read_user_table
+from lidc_cad.io.user_tables import numbers, plain, read_user_table
 
 KEYS = ("annotation_id", "nodule_id")
 
@@ -24,7 +24,9 @@ def read_feature_table(path: Path, ratings: Collection[str]) -> pd.DataFrame:
     """
     text = read_user_table(Path(path), KEYS)
     names = [title for title in text if title not in _IDS]
-    for leak in (name for name in names if name in ratings or _FROM_READERS.fullmatch(name)):
+    for leak in (
+        name for name in names if name in map(plain, ratings) or _FROM_READERS.fullmatch(name)
+    ):
         raise InputError(f"{path}: {leak} comes from the readers who gave the label. Remove it.")
     if not names or text.empty:
         raise InputError(f"{path} needs rows, and columns of features.")

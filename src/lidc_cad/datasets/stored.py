@@ -21,18 +21,18 @@ from lidc_cad.io.tables import read_csv, write_csv
 
 
 class StoredDataset(Dataset):
-    """The data set in a results folder. Each table is read when it is first asked for."""
+    """LIDC in a results folder. Each table is read when it is first asked for."""
 
     def __init__(self, results: Path) -> None:
         if not (results / "data/verdicts.csv").exists():
             raise InputError(
                 f"{results} has no data/verdicts.csv. Give the top folder of a run by this version."
             )
-        self.results, self.scales = results, SCALES
+        self.results, self.folder, self.scales = results, results / "data", SCALES
 
     def __getattr__(self, name: str) -> Any:
         if name in (*TABLES, *OUTCOMES):
-            setattr(self, name, read_csv(self.results / f"data/{name}.csv"))
+            setattr(self, name, self._read(name))
         elif name == "contours":
             self.contours = _read_contours(self.results / ".work/contours.npz")
         elif name == "slice_positions":
@@ -40,6 +40,9 @@ class StoredDataset(Dataset):
         else:
             raise AttributeError(name)
         return getattr(self, name)
+
+    def _read(self, table: str) -> pd.DataFrame:
+        return read_csv(self.folder / f"{table}.csv")
 
     @property
     def digest(self) -> str:
@@ -49,7 +52,7 @@ class StoredDataset(Dataset):
         return "D-" + combined_checksum([annotations, altered])[:8]
 
     def features(self, kind: str) -> pd.DataFrame:
-        path = self.results / "data" / features_file(kind)
+        path = self.folder / features_file(kind)
         if not path.exists():
             raise InputError(f"{path} does not exist. Run an experiment with those features first.")
         return read_csv(path)

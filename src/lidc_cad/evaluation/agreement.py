@@ -59,9 +59,9 @@ def outline_agreement(
 ) -> dict[str, float]:
     """Return the mean Dice overlap, and the upper limit of agreement for two readers' volumes.
 
-    Readers have no lasting ids, so there is no bias to estimate, and the lower limit is 1 / upper.
+    Readers are taken in no order, so there is no bias, and the lower limit is 1 / upper.
     """
-    nodules = nodules[nodules["n_readers"] > 1]
+    nodules = nodules[nodules["dice"].notna()]
     measured = annotations[annotations["votes"] & (annotations["volume_mm3"] > 0)]
     logs = np.log(measured["volume_mm3"]).groupby(measured["nodule_id"])
     freedom = nodules["nodule_id"].map(logs.size() - 1)

@@ -14,6 +14,6 @@ def training_cohort(dataset: Dataset, experiment: Experiment) -> tuple[Cohort, T
     own = str(experiment.own_files.get("feature_table"))  # a gap in that is an error
     ids = [table.index.to_frame(index=False) for name, table in tables.items() if name != own]
     cohort = cohort_of(dataset, experiment, measured_in(dataset.annotations, ids))
-    data = assemble(cohort.nodules, cohort.annotations, tables, dataset.scales[experiment.rating])
+    data = assemble(cohort.nodules, cohort.annotations, tables, experiment.scale)
     check_own_features(data, experiment)
     return cohort, data

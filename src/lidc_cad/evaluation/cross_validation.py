@@ -1,6 +1,7 @@
 """Fitting every model on every fold, and predicting the cases that it did not see."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import islice
 from typing import NamedTuple
@@ -72,17 +73,38 @@ def cross_validate(
     ]
     fitted = iter(in_processes(tasks, threads, "fitting"))
 
-    blocks, kept = [], {}
+    blocks: list[tuple[str, dict[str, np.ndarray]]] = []
+    kept = {}
     for repeat, model in runs:
         folds = list(islice(fitted, len(numbers)))
         if repeat == 1:
             kept[model.name] = {n: f.model for n, f in zip(numbers, folds, strict=True) if f.model}
-        blocks.append((model.name, _columns(model, data, folds, splits[repeat - 1], repeat)))
-        if experiment.sharpen and model == experiment.lead_model:
-            blocks.append(
-                (str(experiment.sharpened_name), _sharpened(blocks[-1][1], experiment.sharpen))
-            )
+        blocks += _blocks(
+            model, experiment, _columns(model, data, folds, splits[repeat - 1], repeat)
+        )
     return _predictions(data, blocks), kept
+
+
+def predict_external(
+    data: TrainingSet, experiment: Experiment, shares: Mapping[str, np.ndarray]
+) -> Predictions:
+    """Score each model's `shares` for all the cases of an external data set."""
+    blocks: list[tuple[str, dict[str, np.ndarray]]] = []
+    folds = np.full(len(data.scored), VALIDATION)
+    for model in experiment.models:
+        own = shares[model.name]
+        fold = _Fold(np.arange(len(own)), own, np.zeros(len(own), bool), np.nan, None)
+        blocks += _blocks(model, experiment, _columns(model, data, [fold], folds, repeat=1))
+    predictions = _predictions(data, blocks)
+    return replace(predictions, table=predictions.table.assign(subset="external"))
+
+
+def _blocks(
+    model: Model, experiment: Experiment, columns: dict[str, np.ndarray]
+) -> Iterator[tuple[str, dict[str, np.ndarray]]]:
+    yield model.name, columns
+    if experiment.sharpen and model == experiment.lead_model:
+        yield str(experiment.sharpened_name), _sharpened(columns, experiment.sharpen)
 
 
 def _fold(

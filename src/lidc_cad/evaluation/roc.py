@@ -42,3 +42,14 @@ def specificity_at(false: np.ndarray, true: np.ndarray, sensitivity: float) -> n
     return np.where(
         reached.any(axis=1), 1 - false[np.arange(len(false)), reached.argmax(axis=1)], np.nan
     )
+
+
+def band(positive: np.ndarray, scores: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, ...]:
+    """Return false positive rates, and at each the sensitivity with the ends of its 95% range.
+
+    The first row of `weights` is the sample itself, and the rest are its resamples.
+    """
+    grid, (false, true) = np.linspace(0, 1, 201), curves(positive, scores, weights)
+    pairs = zip(false, true, strict=True)
+    sensitivity = np.array([np.interp(grid, x, y) for x, y in pairs if np.isfinite(x + y).all()])
+    return grid, sensitivity[0], *np.percentile(sensitivity[1:], [2.5, 97.5], axis=0)

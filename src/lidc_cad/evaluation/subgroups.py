@@ -11,13 +11,19 @@ from lidc_cad.nodules.filters import maker
 
 OF_SCANS = ("Manufacturer", "Slice thickness", "Contrast", "Release")
 BY_LABEL = "Ratings"
+_OF_PANELS = ("Outlined by", BY_LABEL)
 
 
 def subgroups(nodules: pd.DataFrame) -> Iterator[tuple[str, str, pd.DataFrame]]:
-    """Yield each way of grouping, each of its groups, and the nodules in that."""
+    """Yield each way of grouping, each of its groups, and the nodules in that.
+
+    A way by which nothing is known of any nodule is passed over.
+    """
+    table = nodules.reindex(columns=nodules.columns.union(["release", "n_non_nodule"]))
+    most = "4 or more readers" if nodules["n_readers"].max() > 4 else "4 readers"
 
     def cut(column: str, edges: list[float], *names: str) -> pd.Series:
-        return pd.cut(nodules[column], [-np.inf, *edges, np.inf], right=False, labels=names)
+        return pd.cut(table[column], [-np.inf, *edges, np.inf], right=False, labels=names)
 
     ways = {
         "Manufacturer": nodules["manufacturer"].fillna("").map(maker).replace("", None),
@@ -25,7 +31,7 @@ def subgroups(nodules: pd.DataFrame) -> Iterator[tuple[str, str, pd.DataFrame]]:
             "slice_thickness", [1.5, 2.5], "under 1.5 mm", "1.5 to under 2.5 mm", "2.5 mm or more"
         ),
         "Contrast": nodules["contrast"].map({False: "without", True: "with"}),
-        "Release": nodules["release"].replace("", None),
+        "Release": table["release"].replace("", None),
         "Diameter": cut(
             "diameter_mm",
             [6, 10, 20],
@@ -34,9 +40,7 @@ def subgroups(nodules: pd.DataFrame) -> Iterator[tuple[str, str, pd.DataFrame]]:
             "10 to under 20 mm",
             "20 mm or more",
         ),
-        "Outlined by": cut(
-            "n_readers", [2, 3, 4], "1 reader", "2 readers", "3 readers", "4 readers"
-        ),
+        "Outlined by": cut("n_readers", [2, 3, 4], "1 reader", "2 readers", "3 readers", most),
         "Called a non-nodule": cut("n_non_nodule", [1], "by nobody", "by a reader"),
         BY_LABEL: pd.cut(
             nodules["spread"].fillna(-1),
@@ -45,6 +49,8 @@ def subgroups(nodules: pd.DataFrame) -> Iterator[tuple[str, str, pd.DataFrame]]:
         ),
     }
     for way, groups in ways.items():
+        if groups.isna().all() or (way in _OF_PANELS and nodules["n_readers"].max() == 1):
+            continue
         for group, members in nodules.groupby(groups, observed=True, dropna=False):
             yield way, "unknown" if pd.isna(group) else group, members
 
@@ -53,7 +59,7 @@ def subgroup_scores(
     totals: pd.DataFrame, nodules: pd.DataFrame, bootstrap: Bootstrap
 ) -> pd.DataFrame:
     """Score `nodule_totals` by subset, subgroup and model."""
-    rows, groups = [], list(subgroups(nodules))
+    rows, groups = [], list(subgroups(nodules)) or [("All", "all", nodules)]
     for subset, in_subset in totals.groupby("subset"):
         for way, group, members in groups:
             part = in_subset[in_subset["nodule_id"].isin(members["nodule_id"])]

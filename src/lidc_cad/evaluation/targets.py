@@ -48,6 +48,6 @@ def _binary(model: Model, scale: Scale, rows: np.ndarray, shares: np.ndarray) ->
     if not labels.any(axis=0).all():
         raise InputError(
             f"the model {model.name} needs training nodules on both sides of a median of "
-            f"{scale.middle:g} for its binary label. Widen the cohort."
+            f"{scale.middle_in_words} for its binary label. Widen the cohort."
         )
     return Targets(rows[kept], labels, labels.T @ shares[kept] / labels.sum(axis=0)[:, None])

@@ -8,9 +8,10 @@ import numpy as np
 import pandas as pd
 
 from lidc_cad.core.dataset import Dataset
-from lidc_cad.core.scale import Scale
+from lidc_cad.core.scale import OUTCOME, Scale
 from lidc_cad.errors import InputError
 from lidc_cad.features import FAMILIES_3D, ONE_READER, OWN, id_column
+from lidc_cad.nodules.filters import person_of
 from lidc_cad.nodules.labels import one_hot, ranks
 from lidc_cad.settings.experiment import Experiment
 from lidc_cad.settings.models import Model
@@ -39,11 +40,19 @@ class TrainingSet(NamedTuple):
 def assemble(
     nodules: pd.DataFrame, annotations: pd.DataFrame, tables: FeatureTables, scale: Scale
 ) -> TrainingSet:
-    """Join a cohort's nodules and votes to their features."""
+    """Join a cohort's nodules and votes to their features.
+
+    Patient ids that may be one person become one: the first of those that are scored.
+    """
+    by_person = nodules.sort_values("scored", ascending=False, kind="stable")
+    persons = by_person.groupby(person_of(by_person))["patient_id"].transform("first")[
+        nodules.index
+    ]
 
     def cases(rows: pd.DataFrame, shares: np.ndarray) -> Cases:
         ids = rows[["nodule_id", "annotation_id", "patient_id"]].reset_index(drop=True)
         nodule = pd.Index(nodules["nodule_id"]).get_indexer(ids["nodule_id"])
+        ids["patient_id"] = persons.take(nodule).array
         return Cases(ids, feature_matrix(tables, ids), shares, nodule)
 
     return TrainingSet(
@@ -59,6 +68,7 @@ def assemble(
 
 def feature_tables(dataset: Dataset, experiment: Experiment, mask: str) -> FeatureTables:
     """Return the features that an experiment's models may use, the user's own among them."""
+    dataset.check_families(family for model in experiment.models for family in model.features)
     tables = {"the table of features": dataset.features(mask).set_index("annotation_id")}
     for region in experiment.regions_3d:
         table = dataset.features(region).set_index(id_column(region))
@@ -68,7 +78,9 @@ def feature_tables(dataset: Dataset, experiment: Experiment, mask: str) -> Featu
     if file := experiment.own_files.get("feature_table"):
         from lidc_cad.datasets.feature_table import read_feature_table  # slow to import
 
-        tables[str(file)] = read_feature_table(file, dataset.scales).add_prefix(f"{OWN}_")
+        tables[str(file)] = read_feature_table(file, [*dataset.scales, OUTCOME]).add_prefix(
+            f"{OWN}_"
+        )
     measured = {name.partition("_")[0] for table in tables.values() for name in table}
     for family in sorted({f for model in experiment.models for f in model.features} - measured):
         raise InputError(f"the bundle has no {family} features. Set `images` to measure them.")

@@ -8,6 +8,7 @@ class Family(NamedTuple):
 
     dimensions: int  # with 2 it is given a `Region2D` of the largest slice; with 3, a `Region3D`
     modalities: tuple[str, ...] | None = None  # None for any
+    needs_depth: bool = True  # False for a 3D family that also serves a 2D image of known spacing
 
 
 _CT = ("ct",)  # these rely on Hounsfield units
@@ -16,10 +17,10 @@ ALL_FAMILIES = {
     "size": Family(2),
     "shape": Family(2),
     "intensity": Family(2),
-    "glcm": Family(2, _CT),
-    "gabor": Family(2, _CT),
-    "mrf": Family(2, _CT),
-    "mm": Family(3),
+    "glcm": Family(2),
+    "gabor": Family(2),
+    "mrf": Family(2),
+    "mm": Family(3, needs_depth=False),
     "size3d": Family(3),
     "shape3d": Family(3),
     "intensity3d": Family(3),
@@ -39,6 +40,21 @@ MASKS = ("with_outline", "inside_outline")
 ONE_READER = "largest"
 PANEL_REGIONS = ("consensus_25", "consensus_50", "consensus_75", "consensus_100", "pmap")
 REGIONS = (ONE_READER, *PANEL_REGIONS)
+
+
+def families_for(modality: str, dimensions: int = 3, is_in_mm: bool = True) -> list[str]:
+    """List the families that can be measured on a kind of image."""
+    return [name for name in ALL_FAMILIES if not unmet_need(name, modality, dimensions, is_in_mm)]
+
+
+def unmet_need(name: str, modality: str, dimensions: int = 3, is_in_mm: bool = True) -> str:
+    """Say what a family needs that a kind of image lacks, if anything."""
+    family = ALL_FAMILIES[name]
+    if family.modalities and modality not in family.modalities:
+        return f"{' or '.join(family.modalities).upper()} images"
+    if family.dimensions > dimensions and family.needs_depth:
+        return "images with three dimensions"
+    return "the images' `spacing`" if family.dimensions == 3 and not is_in_mm else ""
 
 
 def id_column(kind: str) -> str:

@@ -9,6 +9,7 @@ from lidc_cad.runtime.compiling import compiled
 
 BIN_WIDTH = 25  # HU; level 0 starts at air
 LEVELS = 164  # up to 3,100 HU, past the top of the CT scale
+BINS = 32  # across the nodule's own range, for intensities without a unit
 OFFSETS = np.array(
     [
         (round(distance * sin(radians(angle))), round(distance * cos(radians(angle))))
@@ -32,7 +33,7 @@ NAMES = (
 
 
 def features(region: Region2D) -> dict[str, float]:
-    levels = np.floor((region.hu - AIR) / BIN_WIDTH).clip(0, LEVELS - 1).astype(np.int64)
+    levels = _levels(region).astype(np.int64)
     levels[~region.mask] = -1
     inside = np.flatnonzero(region.mask)
     steps = OFFSETS[:, 0] * levels.shape[1] + OFFSETS[:, 1]
@@ -40,6 +41,17 @@ def features(region: Region2D) -> dict[str, float]:
     if not used:  # no two pixels are near each other: pair each with itself
         total, used = _sum_over_offsets(levels.ravel(), inside, np.zeros(1, np.int64))
     return dict(zip(NAMES, (total / used).tolist(), strict=True))
+
+
+def _levels(region: Region2D) -> np.ndarray:
+    """Bin as IBSI advises: by a fixed width for CT, and otherwise into a fixed number."""
+    if region.is_ct:
+        return np.floor((region.hu - AIR) / BIN_WIDTH).clip(0, LEVELS - 1)
+    values = region.hu[region.mask]
+    shares = (region.hu - values.min()) / (np.ptp(values) or 1)
+    return np.floor(BINS * shares + 1e-6).clip(
+        0, BINS - 1
+    )  # a value on an edge must not fall short
 
 
 @compiled()

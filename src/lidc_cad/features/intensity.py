@@ -1,4 +1,4 @@
-"""Nine statistics of the nodule and of the rest of its bounding box, in Hounsfield units."""
+"""Nine statistics of the nodule and of the rest of its bounding box."""
 
 import numpy as np
 

@@ -1,4 +1,4 @@
-"""IBSI's statistics of the nodule's Hounsfield units."""
+"""IBSI's statistics of the nodule's intensities."""
 
 import numpy as np
 

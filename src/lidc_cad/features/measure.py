@@ -8,7 +8,7 @@ from types import ModuleType
 import numpy as np
 
 from lidc_cad.core.patch import Patch
-from lidc_cad.features import ALL_FAMILIES, FAMILIES, FAMILIES_3D
+from lidc_cad.features import ALL_FAMILIES, FAMILIES, FAMILIES_3D, unmet_need
 from lidc_cad.features.region_2d import Region2D
 from lidc_cad.features.region_3d import Region3D
 
@@ -39,9 +39,9 @@ def measure_patch(patch: Patch, families: Iterable[str] = ALL_FAMILIES) -> dict[
     for name in families:
         if name not in ALL_FAMILIES:
             raise ValueError(f"no family is {name!r}. Choose from: {', '.join(ALL_FAMILIES)}.")
-        dimensions, modalities = ALL_FAMILIES[name]
-        if modalities and patch.modality not in modalities:
-            raise ValueError(f"the {name} features need {' or '.join(modalities)} images")
+        if need := unmet_need(name, patch.modality):
+            raise ValueError(f"the {name} features need {need}")
+        dimensions = ALL_FAMILIES[name].dimensions
         if dimensions not in regions:
             regions[dimensions] = Region2D.of(patch) if dimensions == 2 else Region3D(patch)
         for feature, value in _module(name).features(regions[dimensions]).items():

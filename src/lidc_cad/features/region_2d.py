@@ -16,9 +16,12 @@ ANGLES = (0, 45, 90, 135)
 
 
 class Region2D:
-    """One slice's pixels and mask, cut or padded to the mask's box plus `MARGIN` on every side."""
+    """One slice's pixels and mask, cut or padded to the mask's box plus `MARGIN` on every side.
 
-    def __init__(self, pixels: np.ndarray, mask: np.ndarray) -> None:
+    `hu` is in Hounsfield units if `is_ct`, and otherwise in z-scores.
+    """
+
+    def __init__(self, pixels: np.ndarray, mask: np.ndarray, is_ct: bool = True) -> None:
         rows, columns = np.flatnonzero(mask.any(axis=1)), np.flatnonzero(mask.any(axis=0))
         if not len(rows):
             raise ValueError("the mask is empty")
@@ -29,13 +32,13 @@ class Region2D:
         self.mask = window(mask, corner, shape, False)
         cut = window(pixels, corner, shape, np.nan)
         self.in_field = np.isfinite(cut)
-        self.hu = np.where(self.in_field, cut, AIR)
+        self.is_ct, self.hu = is_ct, filled(cut, self.in_field, is_ct)
         self.area = np.count_nonzero(self.mask)
 
     @classmethod
     def of(cls, patch: Patch) -> "Region2D":
         at = patch.largest_slice
-        return cls(patch.pixels[at], patch.mask[at])
+        return cls(patch.pixels[at], patch.mask[at], patch.modality == "ct")
 
     @cached_property
     def boundary(self) -> np.ndarray:
@@ -57,6 +60,13 @@ class Region2D:
     def ellipse(self) -> tuple[float, float, float, float]:
         """The centre's row and column, then the major and minor axis."""
         return geometry.ellipse(self.mask)
+
+
+def filled(pixels: np.ndarray, in_field: np.ndarray, is_ct: bool) -> np.ndarray:
+    """Fill what lies outside the image: with air in CT, and otherwise with the rest's mean."""
+    return np.where(
+        in_field, pixels, AIR if is_ct or not in_field.any() else pixels[in_field].mean()
+    )
 
 
 def mean_and_sd(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 
 from lidc_cad.core.patch import Patch
-from lidc_cad.features.region_2d import AIR, Region2D
+from lidc_cad.features.region_2d import Region2D, filled
 from lidc_cad.features.surface import Surface, surface
 from lidc_cad.nodules.window import window
 from lidc_cad.runtime.compiling import compiled
@@ -29,7 +29,8 @@ class Region3D:
         self.votes = window(votes[slices[0] : slices[1]], (top, left), shape, 0)
         cut = window(hu[slices[0] : slices[1]], (top, left), shape, np.nan)
         self.in_field = np.isfinite(cut)
-        self.hu = np.where(self.in_field, cut, AIR)
+        self.is_ct = patch.modality == "ct"
+        self.hu = filled(cut, self.in_field, self.is_ct)
         self.spacing = np.array(spacing, dtype=float)
         self._most = int(votes.max())
         self.mask = self.votes >= (self._most + 1) // 2
@@ -79,7 +80,7 @@ class Region3D:
 
     @cached_property
     def largest_slice(self) -> Region2D:
-        return Region2D(self.hu[self.largest_index], self.mask[self.largest_index])
+        return Region2D(self.hu[self.largest_index], self.mask[self.largest_index], self.is_ct)
 
 
 @compiled()

@@ -33,7 +33,7 @@ def measure_regions(
                 results += ((region, item, f"no 3D features: {error}") for region in regions)
                 continue
             for region in regions:
-                part = _on_region(patch, region)
+                part = on_region(patch, region)
                 key = part.affine.tobytes(), part.votes.shape, part.votes.tobytes()
                 if key not in known:
                     known[key] = measure_patch(part, FAMILIES_3D)
@@ -41,7 +41,7 @@ def measure_regions(
     return results
 
 
-def _on_region(patch: Patch, region: str) -> Patch:
+def on_region(patch: Patch, region: str) -> Patch:
     if not region.startswith("consensus"):
         return patch
     needed = ceil(len(patch.masks) * int(region.partition("_")[2]) / 100)

@@ -6,19 +6,21 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import lru_cache, partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pydicom
 
 from lidc_cad.core.records import DICOM, POSITION_TOLERANCE
-from lidc_cad.errors import InputError
+from lidc_cad.errors import InputError, ModalityError
 from lidc_cad.io.dicom_header import NOT_DICOM
 from lidc_cad.io.dicom_pixels import frame_attributes, read_frame, read_hounsfield
 from lidc_cad.io.folders import files_under
 from lidc_cad.io.image import Identity, Image, normal_of
 from lidc_cad.io.image_index import index_files
 from lidc_cad.io.volume_files import ENDINGS
+
+_NO_SCANS = ("SEG", "RTDOSE")
 
 
 class _Frame(NamedTuple):
@@ -30,15 +32,21 @@ class _Frame(NamedTuple):
 
 
 def read_series(path: Path, series_uid: str, modality: str) -> Image:
-    """Read the series with this UID or, if there is none, the only one of this modality."""
+    """Read the series with this UID or, if there is none, the only one of this modality.
+
+    An empty `modality` stands for any.
+    """
     series: dict[str, dict[str, pydicom.Dataset]] = defaultdict(dict)
     with warnings.catch_warnings(action="ignore"):  # of each value that breaks the standard
         for header in _headers(path, series_uid, modality):
             series[header.SeriesInstanceUID][header.SOPInstanceUID] = header  # a copy counts once
         if not series:
+            other = next((each.Modality for each in _headers(path, "", "")), None)
+            if other:
+                raise ModalityError(f"{path} holds no DICOM {modality}, but {other}.")
             raise InputError(
-                f"{path} holds no DICOM {modality}. Give the folder of a series, or a file that "
-                f"ends in {', '.join(ENDINGS)}."
+                f"{path} holds no DICOM {modality or 'image'}. Give the folder of a series, or a "
+                f"file that ends in {', '.join(ENDINGS)}."
             )
         if series_uid not in series and len(series) > 1:
             lacking = f", but not {series_uid}, which the mask was drawn on" * bool(series_uid)
@@ -48,6 +56,21 @@ def read_series(path: Path, series_uid: str, modality: str) -> Image:
         headers = list((series.get(series_uid) or next(iter(series.values()))).values())
         frames = [frame for header in headers for frame in _frames(header)]
     return _stacked(path, frames, Identity.of(headers[0], headers[0].SeriesInstanceUID))
+
+
+def acquisition(header: pydicom.Dataset, measures: pydicom.Dataset) -> dict[str, Any]:
+    """Return what a header says of how a scan was taken, as columns of the table of scans.
+
+    `measures` holds the spacings. In a file of one slice, that is the header itself.
+    """
+    thickness = float(measures.get("SliceThickness") or np.nan)
+    return {
+        "pixel_spacing": float((measures.get("PixelSpacing") or [np.nan])[0]),
+        "slice_spacing": abs(float(measures.get("SpacingBetweenSlices") or thickness)),
+        "slice_thickness": thickness,
+        "contrast": bool(header.get("ContrastBolusAgent")),
+        "manufacturer": str(header.get("Manufacturer") or ""),
+    }
 
 
 def _headers(path: Path, series_uid: str, modality: str) -> Iterator[pydicom.Dataset]:
@@ -62,7 +85,10 @@ def _headers(path: Path, series_uid: str, modality: str) -> Iterator[pydicom.Dat
             is_placed = "ImagePositionPatient" in header or _is_multiframe(header)
             is_slice = is_placed and "LOCALIZER" not in header.get("ImageType", ())
             is_named = header.SeriesInstanceUID and header.SOPInstanceUID
-            if header.Modality == modality and is_slice and is_named:
+            is_wanted = (
+                header.Modality == modality if modality else header.Modality not in _NO_SCANS
+            )
+            if is_wanted and is_slice and is_named:
                 yield header
 
 
@@ -111,12 +137,20 @@ def _stacked(path: Path, frames: list[_Frame], identity: Identity) -> Image:
             return read_frame(open_file(str(header.filename)), position)
         return read_hounsfield(str(header.filename))
 
+    header = frames[0].header
+    facts = acquisition(header, frame_attributes(header, 0, "PixelMeasuresSequence"))
+    stated = facts.pop("slice_spacing")
+    del facts["pixel_spacing"]
+    if len(frames) == 1 and not stated > 0:
+        raise InputError(f"{path} must hold two or more slices, or state its slice's thickness.")
     return Image(
         origins,
         steps,
         shape=(int(grids[0, 6]), int(grids[0, 7])),
         read=read,
         identity=identity,
+        thickness=stated if len(frames) == 1 else None,
+        acquisition=facts,
         missing_after=_missing_after(gaps, np.array([frame.number for frame in frames])),
     )
 

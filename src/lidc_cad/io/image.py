@@ -1,7 +1,8 @@
 """A scan's pixels, and where each of them lies in the patient."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from types import MappingProxyType
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -35,9 +36,12 @@ class Image(NamedTuple):
     read: Callable[[int], np.ndarray]  # decodes one slice; CT is in HU, with padding as NaN
     identity: Identity = Identity()
     missing_after: tuple[int, ...] = ()  # the slices whose neighbour above is not in the series
-    qform_shift: np.ndarray = np.eye(4)  # see `sources.volume_files.VolumeFile`
+    qform_shift: np.ndarray = np.eye(4)  # see `volume_files.VolumeFile`
     thickness: float | None = None  # of every slice, if they are known to be evenly spaced
     modality: str = "ct"
+    dimensions: int = 3  # 2 for an image that is no slice of a volume
+    is_in_mm: bool = True  # False if the pixels' size is unknown, and so taken as 1
+    acquisition: Mapping[str, Any] = MappingProxyType({})  # what DICOM says of how it was taken
 
     @classmethod
     def flat(cls, pixels: np.ndarray) -> "Image":
@@ -70,6 +74,23 @@ class Image(NamedTuple):
     def pixel_spacing(self) -> np.ndarray:
         """The distance between rows, and between columns."""
         return np.linalg.norm(self.steps, axis=1)
+
+    def padded(self, slices: int) -> "Image":
+        """Add this many slices without pixels below the first, and above the last."""
+        if not slices:
+            return self
+        count, steps = len(self.origins), np.arange(1, slices + 1)[:, None] * self.normal
+        below, above = (
+            self.origins[0] - self.widths[0] * steps,
+            self.origins[-1] + self.widths[-1] * steps,
+        )
+        return self._replace(
+            origins=np.vstack([below[::-1], self.origins, above]),
+            read=lambda at: (
+                self.read(at - slices) if 0 <= at - slices < count else np.empty((0, 0))
+            ),
+            missing_after=tuple(index + slices for index in self.missing_after),
+        )
 
     def affine(self, index: int) -> np.ndarray:
         """Return the 4 x 4 matrix from (slices past this one, row, column, 1) to the patient."""

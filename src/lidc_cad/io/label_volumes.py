@@ -17,7 +17,7 @@ def read_label_volume(path: Path, choice: Choice) -> Masks:
     A region's label is its value or, if two layers use one value, its place in the file.
     """
     volume = read_volume(path)
-    marked = [_marked(path, layer, choice) for layer in volume.layers]
+    marked = [marked_voxels(path, layer, choice) for layer in volume.layers]
     regions = [(at, int(v)) for at, (_, values) in enumerate(marked) for v in np.unique(values)]
     labels = [value for _, value in regions]
     if len(set(labels)) < len(labels):
@@ -36,7 +36,7 @@ def read_label_volume(path: Path, choice: Choice) -> Masks:
     return Masks(segments, qform_shift=volume.qform_shift)
 
 
-def _marked(path: Path, layer: np.ndarray, choice: Choice) -> tuple[np.ndarray, np.ndarray]:
+def marked_voxels(path: Path, layer: np.ndarray, choice: Choice) -> tuple[np.ndarray, np.ndarray]:
     """Return the flat index of each marked voxel, and its value as a whole number."""
     layer = np.nan_to_num(layer, posinf=-1) if layer.dtype.kind == "f" else layer
     nothing = _ROUNDING * min(layer.max(), 1)

@@ -62,7 +62,7 @@ class VoxelSegment(Segment):
     def _covered(self, image: Image, located: np.ndarray) -> np.ndarray:
         voxels = np.rint(located).astype(int)
         stacked = image.origins[-1] - image.origins[0]  # leans away from the normal under a tilt
-        slant = np.linalg.norm(stacked) / (stacked @ image.normal)
+        slant = np.linalg.norm(stacked) / (stacked @ image.normal) if stacked.any() else 1
         slice_step = slant * np.median(image.widths.take(voxels[:, 0], mode="clip"))
         found = np.sort(self.voxel_size)
         expected = np.sort([*image.pixel_spacing, slice_step][: len(found)])
@@ -109,7 +109,7 @@ class Masks(NamedTuple):
     segments: list[Segment]
     drawn_on: Identity = Identity()  # what the image must be
     series_uid: str = ""  # the series to take, if a folder has several
-    qform_shift: np.ndarray = np.eye(4)  # see `sources.volume_files.VolumeFile`
+    qform_shift: np.ndarray = np.eye(4)  # see `volume_files.VolumeFile`
 
     def check_drawn_on(self, image: Image) -> None:
         """Refuse an image that the headers say is another, or that gives a mask two places."""
@@ -142,7 +142,7 @@ def check_voxel_count(path: object, voxels: int) -> None:
     if voxels > MAX_MASK_VOXELS:
         raise InputError(
             f"{path} marks more than the limit of {MAX_MASK_VOXELS:,} voxels. It must be a mask "
-            "of nodules, given after the image. Of several regions, pick some with --label."
+            "of nodules, given after the image. Of several regions, pick some by their label."
         )
 
 

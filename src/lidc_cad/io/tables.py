@@ -3,7 +3,7 @@
 import gzip
 import lzma
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -14,11 +14,12 @@ import pandas as pd
 from lidc_cad.core.records import Exclusion
 from lidc_cad.io.atomic import replacing, write_bytes
 
-# Columns that can hold a user's text: never parsed as numbers, never run as spreadsheet formulas.
+# Columns that can hold a user's text, and so are never parsed as numbers.
 _TEXT = ["patient_id", "series_uid", "slice_uid", "xml_nodule_id", "path", "item", "reason"]
 _TEXT += ["experiment", "model", "cohort", "feature_table", "pixel_checksum"]
 _TEXT += ["manufacturer", "release", "group", "first", "second", "feature", "subset"]
-_TEXT += ["filters", "hold_out", "truth", "name"]
+_TEXT += ["filters", "hold_out", "truth", "name", "dataset", "test_on", "rating"]
+_TEXT += ["image", "mask", "label", "person", "dicom_uid"]
 # With no time stamp, equal tables give equal files.
 _COMPRESSORS: dict[str, Callable[[bytes], bytes]] = {
     ".gz": partial(gzip.compress, compresslevel=1, mtime=0),
@@ -29,6 +30,7 @@ _FORMULA_START = r"'*[=+\-@\t\r]"
 
 
 def write_csv(frame: pd.DataFrame, path: Path, float_format: str | None = None) -> None:
+    """Write a table. Text that a spreadsheet would run as a formula gets a leading apostrophe."""
     guarded = _replace_in_text(frame, f"^({_FORMULA_START})", r"'\1")
     if not float_format:
         guarded = guarded.assign(**dict(_spelt_once(guarded)))
@@ -37,10 +39,11 @@ def write_csv(frame: pd.DataFrame, path: Path, float_format: str | None = None) 
     write_bytes(_COMPRESSORS.get(path.suffix, bytes)(content), path)
 
 
-def read_csv(path: Path) -> pd.DataFrame:
+def read_csv(path: Path, types: Mapping[str, Any] | None = None) -> pd.DataFrame:
+    """Read what `write_csv` wrote. `types` has those of any columns that could be mistaken."""
     frame = pd.read_csv(
         path,
-        dtype=dict.fromkeys(_TEXT, str),
+        dtype={**dict.fromkeys(_TEXT, str), **(types or {})},
         # Positions are compared exactly, so no digit may be lost.
         converters={"z": lambda text: float(text or "nan")},
         keep_default_na=False,
@@ -87,8 +90,10 @@ def _spelt_once(frame: pd.DataFrame) -> Iterator[tuple[str, pd.Categorical]]:
 
 
 def _replace_in_text(frame: pd.DataFrame, pattern: str, replacement: str) -> pd.DataFrame:
-    changed, is_found = {}, re.compile(pattern).match
-    for name in frame.columns.intersection(_TEXT):
-        if any(is_found(each) for each in frame[name].unique() if isinstance(each, str)):
-            changed[name] = frame[name].str.replace(pattern, replacement, regex=True)
+    changed, found = {}, re.compile(pattern)
+    for name, column in frame.select_dtypes(exclude=["number", "bool"]).items():
+        if any(found.match(each) for each in column.unique() if isinstance(each, str)):
+            changed[name] = column.astype(object).map(
+                lambda each: found.sub(replacement, each) if isinstance(each, str) else each
+            )
     return frame.assign(**changed)

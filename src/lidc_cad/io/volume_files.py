@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from lidc_cad.core.records import MAX_IMAGE_SIDE, PADDING_BELOW
-from lidc_cad.errors import InputError
+from lidc_cad.errors import InputError, ModalityError
 
 ENDINGS = (".mhd", ".mha", ".nii", ".nii.gz", ".nrrd", ".nhdr")
 MAX_VOXELS = 2**29  # 2,048 slices of 512 x 512; LIDC's most is 764
@@ -16,6 +16,10 @@ LUNG_BELOW = -500  # HU
 
 _RAS_TO_LPS = np.diag([-1.0, -1, 1, 1])
 _MILLIMETRES = {"meter": 1000, "micron": 0.001}
+
+
+class TwoDimensionalError(InputError):
+    """A file of a volume's format holds a 2D image."""
 
 
 class VolumeFile(NamedTuple):
@@ -64,7 +68,7 @@ def read_scan_volume(path: Path, is_ct: bool = True) -> VolumeFile:
     if len(volume.layers) != 1:
         raise InputError(f"{path} is not one 3D volume with one value a voxel")
     if is_ct and np.nanmin(volume.layers) > LUNG_BELOW:
-        raise InputError(f"{path} holds no air, so it is a mask or is not in Hounsfield units")
+        raise ModalityError(f"{path} holds no air, so it is a mask or is not in Hounsfield units")
     return volume.upright()
 
 
@@ -115,7 +119,8 @@ def _itk(path: Path) -> VolumeFile:
 
 def _check_size(path: Path, shape: tuple[int, ...], layers: int) -> None:
     if len(shape) != 3:
-        raise InputError(f"{path} is not one 3D volume with one value a voxel")
+        kind = TwoDimensionalError if len(shape) == 2 else InputError
+        raise kind(f"{path} is not one 3D volume with one value a voxel")
     if max(shape) > MAX_IMAGE_SIDE or prod(shape) * layers > MAX_VOXELS:
         raise InputError(
             f"{path} is past the limit of {MAX_IMAGE_SIDE} voxels a side, or {MAX_VOXELS:,} in all"

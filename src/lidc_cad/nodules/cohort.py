@@ -6,10 +6,11 @@ from typing import NamedTuple
 import pandas as pd
 
 from lidc_cad.core.dataset import Dataset
+from lidc_cad.core.names import LIDC
 from lidc_cad.core.records import Exclusion
 from lidc_cad.core.scale import Scale, shares_in
 from lidc_cad.errors import InputError
-from lidc_cad.nodules.filters import meets, with_scans
+from lidc_cad.nodules.filters import meets, person_of, with_scans
 from lidc_cad.nodules.labels import distributions, spreads, votes
 from lidc_cad.settings.cohort import CohortSettings
 
@@ -35,7 +36,7 @@ def select_cohort(
 
     `measured` holds the ids of the annotations that have features.
     """
-    scans, annotations, scale = dataset.scans, dataset.annotations, dataset.scales[settings.rating]
+    scans, annotations, scale = dataset.scans, dataset.annotations, settings.scale
     min_readers, min_size, filters = settings.min_readers, settings.min_size, settings.filters
     nodules = labelled(dataset, scale)
     nodules["held_out"] = bool(settings.hold_out.conditions)
@@ -46,7 +47,7 @@ def select_cohort(
             else meets(nodules, settings.hold_out, column)
         )
     # The drawn line lies outside the nodule, one pixel on each side.
-    inner_side = nodules[["width", "height"]].min(axis=1) - 2
+    inner_side = (nodules[["width", "height"]].min(axis=1) - 2).clip(lower=0)
     limits = {
         "not in the chosen cohort": nodules["series_uid"].isin(wanted_series),
         f"outlined by fewer readers than {min_readers}": nodules["n_readers"] >= min_readers,
@@ -61,14 +62,15 @@ def select_cohort(
         NO_PIXELS: nodules["annotation_id"].isin(measured),
     }
     if settings.hold_out.conditions:
-        tested = nodules["patient_id"][nodules["held_out"] & pd.DataFrame(limits).all(axis=1)]
-        is_beside = nodules["patient_id"].isin(tested) & ~nodules["held_out"]
+        tested = person_of(nodules)[nodules["held_out"] & pd.DataFrame(limits).all(axis=1)]
+        is_beside = person_of(nodules).isin(tested) & ~nodules["held_out"]
         limits["a held-out patient's other nodule"] = ~is_beside
 
     kept = nodules
     remaining = annotations
     flow = [_count("read", scans, len(kept), remaining)]
-    flow.append(_count("no nodule of 3 mm or more", kept, len(kept), remaining))
+    if dataset.name == LIDC:  # a sheet has no row for a scan without nodules
+        flow.append(_count("no nodule of 3 mm or more", kept, len(kept), remaining))
     empty_scans = scans.loc[~scans["series_uid"].isin(nodules["series_uid"]), "series_uid"]
     exclusions = [Exclusion(uid, "no nodule of 3 mm or more") for uid in empty_scans]
     for reason, passes in limits.items():
@@ -84,7 +86,9 @@ def select_cohort(
 
     for reason, usable in {
         "a reader's smaller piece of a nodule": remaining[remaining["votes"]],
-        "a reader's rating off the scale": votes(remaining, scale),
+        "a reader's rating " + ("off the scale" if dataset.name == LIDC else "left blank"): votes(
+            remaining, scale
+        ),
         "no pixels for a reader's outline": remaining[remaining["annotation_id"].isin(measured)],
     }.items():
         passes = remaining.index.isin(usable.index)
@@ -101,10 +105,15 @@ def select_cohort(
 
 
 def labelled(dataset: Dataset, scale: Scale) -> pd.DataFrame:
-    """Return every nodule with its scan's columns, and its shares and spread on this scale."""
+    """Return every nodule with its scan's columns, and its shares and spread on this scale.
+
+    Where any reader gave this rating, `n_readers` counts those who did.
+    """
     scans, nodules, annotations = dataset.scans, dataset.nodules, dataset.annotations
-    rest = nodules.drop(columns=[*shares_in(nodules), "spread"])
+    rest = nodules.drop(columns=[*shares_in(nodules), "spread"], errors="ignore")
     labels = distributions(annotations, scale).assign(spread=spreads(annotations, scale))
+    raters = rest["nodule_id"].map(votes(annotations, scale)["nodule_id"].value_counts())
+    rest["n_readers"] = raters.fillna(rest["n_readers"]).astype(int)
     front = list(rest.loc[:, :"height"])
     table = with_scans(rest.join(labels, on="nodule_id"), scans)
     return table[[*front, *labels, *table.columns.drop([*front, *labels])]]

@@ -18,11 +18,19 @@ SCAN_COLUMNS = [
 
 
 def with_scans(nodules: pd.DataFrame, scans: pd.DataFrame) -> pd.DataFrame:
-    return nodules.join(scans.set_index("series_uid")[SCAN_COLUMNS], on="series_uid")
+    columns = [name for name in (*SCAN_COLUMNS, "person") if name in scans]
+    return nodules.join(scans.set_index("series_uid")[columns], on="series_uid")
+
+
+def person_of(table: pd.DataFrame) -> pd.Series:
+    """Return what must stay on one side of a split: the patient, or several ids that may be one."""
+    return table["person" if "person" in table else "patient_id"]
 
 
 def meets(nodules: pd.DataFrame, selection: Selection, column: str) -> pd.Series:
     """Mark the nodules that meet the condition on one column. An unknown value meets none."""
+    if column not in nodules:
+        raise InputError(f"the data set has no column {column} to filter or hold out by.")
     values, wanted = nodules[column], getattr(selection, column)
     if isinstance(wanted, Range):
         low = -float("inf") if wanted.min is None else wanted.min

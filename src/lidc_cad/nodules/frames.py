@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from math import ceil, floor
 from typing import NamedTuple
 
 import numpy as np
@@ -20,7 +21,7 @@ class Frame(NamedTuple):
     @classmethod
     def around(cls, contours: Iterable[Contour]) -> "Frame":
         points = np.concatenate([contour.points for contour in contours])
-        (top, left), (bottom, right) = points.min(axis=0).tolist(), points.max(axis=0).tolist()
+        (top, left), (bottom, right) = map(floor, points.min(axis=0)), map(ceil, points.max(axis=0))
         side = max(bottom - top, right - left) + 1 + 2 * MARGIN
         return cls((top + bottom + 1 - side) // 2, (left + right + 1 - side) // 2, side)
 

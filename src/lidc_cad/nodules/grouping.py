@@ -1,9 +1,11 @@
 """Deciding which readers' outlines in one scan are the same nodule."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from itertools import combinations
+from math import dist
 
-from lidc_cad.nodules.outlines import Outline, reading_order
+from lidc_cad.nodules.outlines import Outline, Point, reading_order
+from lidc_cad.nodules.verdicts import REACH_MM
 
 Group = frozenset[Outline]
 
@@ -21,9 +23,30 @@ def group_outlines(outlines: Iterable[Outline]) -> list[list[Outline]]:
         if (shared := first.overlap(second))
     }
     best_first = sorted(matches, key=matches.__getitem__, reverse=True)
+    return _joined(ordered, best_first, [_share_no_reader, _drawn_in_pieces])
 
+
+def group_points(points: Iterable[Point]) -> list[list[Outline]]:
+    """Group one scan's points: those of different readers that are near, the nearest first.
+
+    Near is within `REACH_MM`, or within the larger one's radius.
+    """
+    ordered = sorted(points, key=reading_order)
+    distances: dict[tuple[Outline, Outline], float] = {
+        (first, second): distance
+        for first, second in combinations(ordered, 2)
+        if (distance := dist(first.place, second.place))
+        <= max(REACH_MM, first.size / 2, second.size / 2)  # an unknown size is passed over
+    }
+    return _joined(ordered, sorted(distances, key=distances.__getitem__), [_share_no_reader])
+
+
+def _joined(
+    ordered: Sequence[Outline],
+    best_first: Sequence[tuple[Outline, Outline]],
+    rules: Sequence[Callable[[Group, Group], bool]],
+) -> list[list[Outline]]:
     group_of = {outline: frozenset([outline]) for outline in ordered}
-    rules: list[Callable[[Group, Group], bool]] = [_share_no_reader, _drawn_in_pieces]
     for belong_together in rules:
         for first, second in best_first:
             one, other = group_of[first], group_of[second]

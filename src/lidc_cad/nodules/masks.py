@@ -1,7 +1,7 @@
 """Filling contours into masks."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -74,6 +74,16 @@ def voxel_masks(voxels: np.ndarray) -> dict[int, SliceMask]:
         pixels[*(places - corner).T] = True
         masks[index] = SliceMask(int(corner[0]), int(corner[1]), pixels)
     return masks
+
+
+def joined(pieces: Iterable[Mapping[int, SliceMask]]) -> dict[int, SliceMask]:
+    """Unite one reader's pieces of a nodule. Each has its masks by the index of their slice."""
+    voxels = [
+        np.argwhere(mask.pixels[None]) + np.array([index, mask.top, mask.left])
+        for piece in pieces
+        for index, mask in piece.items()
+    ]
+    return voxel_masks(np.concatenate(voxels))
 
 
 @compiled()

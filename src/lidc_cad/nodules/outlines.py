@@ -67,6 +67,33 @@ class Outline:
         return self._overlaps[other]
 
 
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Filled(Outline):
+    """An annotation that came as masks, by the position of their slice."""
+
+    filled: dict[float, SliceMask]
+
+    @cached_property
+    def masks(self) -> dict[float, SliceMask]:
+        return self.filled
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Point(Outline):
+    """An annotation that covers no voxel. Its `place` is x, y and z, and its `size` a diameter."""
+
+    place: tuple[float, float, float]
+    size: float
+
+    @cached_property
+    def masks(self) -> dict[float, SliceMask]:
+        return {self.place[2]: SliceMask(0, 0, np.zeros((0, 0), bool))}
+
+    @cached_property
+    def centroid(self) -> np.ndarray:
+        return np.array(self.place[::-1])
+
+
 class Nodule(NamedTuple):
     id: str
     outlines: list[Outline]  # in reading order

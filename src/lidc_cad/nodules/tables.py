@@ -17,7 +17,7 @@ from lidc_cad.nodules.verdicts import verdicts
 
 _Row = dict[str, object]
 _VERDICTS = ["nodule_id", "reader", "verdict", "annotation_id", "distance_mm"]
-_OVERLAPS = ["nodule_id", "first", "second", "dice", "jaccard"]
+OVERLAPS = ["nodule_id", "first", "second", "dice", "jaccard"]
 
 
 class NoduleTables(NamedTuple):
@@ -47,15 +47,17 @@ def nodule_tables(
     for scan in scans.itertuples():
         nodules = list(map(Nodule.of, group_outlines(outlines.pop(scan.series_uid, []))))
         judged += verdicts(nodules, marks[scan.series_uid], scan.readers, scan.pixel_spacing)
+        ids = {"patient_id": scan.patient_id, "series_uid": scan.series_uid}
+        positions = slice_positions.get(scan.series_uid)
         for nodule in nodules:
             drawn += (_annotation(outline, nodule, scan) for outline in nodule.outlines)
-            found.append(_nodule(nodule, scan, slice_positions.get(scan.series_uid)))
-            pairs += _overlaps(nodule)
+            found.append(nodule_row(nodule, ids, positions))
+            pairs += overlap_rows(nodule)
 
     annotations = pd.DataFrame(drawn).round({"diameter_mm": 3, "volume_mm3": 2})
     judgements = pd.DataFrame(judged, columns=_VERDICTS)
-    overlaps = pd.DataFrame(pairs, columns=_OVERLAPS).astype({"dice": float, "jaccard": float})
-    nodule_rows = _with_readers(pd.DataFrame(found), annotations, judgements, overlaps, scale)
+    overlaps = pd.DataFrame(pairs, columns=OVERLAPS).astype({"dice": float, "jaccard": float})
+    nodule_rows = with_readers(pd.DataFrame(found), annotations, judgements, overlaps, scale)
     return NoduleTables(annotations, nodule_rows, judgements, overlaps.round(4))
 
 
@@ -78,12 +80,12 @@ def _annotation(outline: Outline, nodule: Nodule, scan: Any) -> _Row:
     }
 
 
-def _nodule(nodule: Nodule, scan: Any, positions: np.ndarray | None) -> _Row:
+def nodule_row(nodule: Nodule, ids: Mapping[str, str], positions: np.ndarray | None) -> _Row:
+    """Describe a nodule. `ids` are its patient's and scan's, and `positions` its slices'."""
     z, row, column = nodule.centroid.round(2).tolist()
     return {
         "nodule_id": nodule.id,
-        "patient_id": scan.patient_id,
-        "series_uid": scan.series_uid,
+        **ids,
         "n_readers": len(nodule.voting),
         "annotation_id": nodule.largest.annotation.id,
         **_box(nodule.largest),
@@ -99,19 +101,19 @@ def _box(outline: Outline) -> _Row:
     return {"width": width, "height": height}
 
 
-def _overlaps(nodule: Nodule) -> Iterator[_Row]:
+def overlap_rows(nodule: Nodule) -> Iterator[_Row]:
     for one, other in combinations(nodule.voting, 2):
         shared, both = one.overlap(other), max(one.voxels + other.voxels, 1)
         ids = nodule.id, one.annotation.id, other.annotation.id
-        yield dict(zip(_OVERLAPS, (*ids, 2 * shared / both, shared / (both - shared)), strict=True))
+        yield dict(zip(OVERLAPS, (*ids, 2 * shared / both, shared / (both - shared)), strict=True))
 
 
-def _with_readers(
+def with_readers(
     nodules: pd.DataFrame,
     annotations: pd.DataFrame,
     judged: pd.DataFrame,
     overlaps: pd.DataFrame,
-    scale: Scale,
+    scale: Scale | None,
 ) -> pd.DataFrame:
     """Add what sums up each nodule's readers."""
     voting = annotations[annotations["votes"]].groupby("nodule_id")
@@ -119,9 +121,13 @@ def _with_readers(
         {f"n_{verdict}": judged["verdict"] == verdict for verdict in (SMALL, NON_NODULE, UNMARKED)}
     )
     counts["n_dissenting"] = counts.any(axis=1)
+    labels = (
+        [distributions(annotations, scale).assign(spread=spreads(annotations, scale))]
+        if scale
+        else []
+    )
     columns = [
-        distributions(annotations, scale),
-        spreads(annotations, scale).rename("spread"),
+        *labels,
         counts.groupby(judged["nodule_id"]).sum(),
         voting[["diameter_mm", "volume_mm3"]].mean().round(2),
         overlaps.groupby("nodule_id")["dice"].mean().round(4),

@@ -1,22 +1,29 @@
 """Cutting a user's nodules out of their scan, and measuring them as the pipeline does."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
+from pathlib import Path
 
 import numpy as np
 from scipy import ndimage
 
 from lidc_cad.core.patch import Patch
-from lidc_cad.errors import InputError
-from lidc_cad.features import FAMILIES
+from lidc_cad.errors import InputError, ModalityError
+from lidc_cad.features import ALL_FAMILIES, FAMILIES, families_for
 from lidc_cad.features.measure import measure_patch
 from lidc_cad.features.region_3d import REACH
 from lidc_cad.io.image import Image
+from lidc_cad.io.images import read_image
+from lidc_cad.io.masks import read_masks
+from lidc_cad.io.paths import is_picture
+from lidc_cad.io.scans import ScanOpener, check_hounsfield
 from lidc_cad.io.segments import Masks, Segment
 from lidc_cad.nodules.crop import crop
 from lidc_cad.nodules.masks import voxel_masks
 from lidc_cad.prediction.edges import OFFSETS, moved
 from lidc_cad.prediction.outline_check import is_dab, outline_fault
+from lidc_cad.prediction.saved import SavedModel
 
 MAX_EXTENT = 150  # mm; LIDC's longest nodule has 68
 _LUNG = (-950, -500)  # HU; above the values that scanners pad with
@@ -30,6 +37,7 @@ class Nodule:
     label: int
     name: str
     patch: Patch
+    families: tuple[str, ...] = tuple(ALL_FAMILIES)  # those that its image allows
 
     @property
     def pieces(self) -> int:
@@ -45,7 +53,7 @@ class Nodule:
 
     @cached_property
     def features(self) -> dict[str, float]:
-        return _as_in_tables(measure_patch(self.patch))
+        return _as_in_tables(measure_patch(self.patch, self.families))
 
     @property
     def features_inside_outline(self) -> dict[str, float]:
@@ -58,6 +66,36 @@ class Nodule:
 
 def _as_in_tables(values: dict[str, float]) -> dict[str, float]:
     return {name: float(str(np.float32(value))) for name, value in values.items()}
+
+
+def read_nodules(
+    model: SavedModel, image: Path, mask: Path, labels: Sequence[str], pixel_size: float | None
+) -> list[Nodule]:
+    """Cut out a mask's regions as the model's own training data was. Refuse another modality."""
+    dimensions = model.about.get("dimensions", 3)
+    try:
+        if model.is_from_lidc:
+            if is_picture(image):
+                raise ModalityError(f"{image} is a 2D picture.")
+            masks = read_masks(mask, labels)
+            return cut_out(read_image(image, masks.series_uid), masks)
+        scan, masks = ScanOpener(model.modality).read(image, mask, labels, pixel_size)
+        if scan.dimensions != dimensions:
+            raise ModalityError(f"{image} has {scan.dimensions} dimensions.")
+        families = tuple(families_for(scan.modality, scan.dimensions, scan.is_in_mm))
+        drawn = {each: voxel_masks(each.voxels(scan)) for each in masks.segments}
+        if scan.modality == "ct":
+            slices = {len(scan.origins) // 2}.union(*drawn.values())
+            check_hounsfield(image, *map(scan.read, slices))
+    except ModalityError as error:
+        raise ModalityError(
+            f"the model takes only the modality that it was trained on, {dimensions}D "
+            f"{model.modality.upper()}. {str(error).partition(' A data set')[0]}"
+        ) from None
+    return [
+        Nodule(each.label, each.name, crop(scan, [outlined], _MARGIN).supine(), families)
+        for each, outlined in drawn.items()
+    ]
 
 
 def cut_out(image: Image, masks: Masks) -> list[Nodule]:

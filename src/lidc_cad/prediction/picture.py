@@ -9,14 +9,15 @@ from matplotlib.figure import Figure
 
 from lidc_cad.core.scale import shares_in
 from lidc_cad.prediction.nodules import Nodule
+from lidc_cad.prediction.saved import SavedModel
 from lidc_cad.reporting.palette import BLUE, LUNG_WINDOW, ORANGE, RED
-from lidc_cad.reporting.style import PAGE_WIDTH, styled
+from lidc_cad.reporting.style import PAGE_WIDTH, level_ticks, styled
 
 MOST_NODULES = 30
 
 
 @styled
-def picture(nodules: Sequence[Nodule], predictions: pd.DataFrame, scale: str) -> Figure:
+def picture(nodules: Sequence[Nodule], predictions: pd.DataFrame, model: SavedModel) -> Figure:
     shown = nodules[:MOST_NODULES]
     figure = Figure(figsize=(PAGE_WIDTH, 2 * len(shown) + 0.5))
     grid = figure.subplots(len(shown), 3, squeeze=False)
@@ -25,16 +26,18 @@ def picture(nodules: Sequence[Nodule], predictions: pd.DataFrame, scale: str) ->
         grid, shown, predictions.itertuples(), all_shares, strict=False
     ):
         at, (low, high) = nodule.patch.largest_slice, LUNG_WINDOW
-        image.imshow(nodule.patch.pixels[at], cmap="gray", vmin=low, vmax=high)
+        window: dict = {"vmin": low, "vmax": high} if model.is_from_lidc else {}
+        image.imshow(nodule.patch.pixels[at], cmap="gray", **window)
         image.contour(nodule.patch.mask[at], [0.5], colors=ORANGE, linewidths=1)
         image.set(title=f"Label {nodule.label}, largest slice")
         image.set_axis_off()
 
         ratings = np.arange(1, len(shares) + 1)
-        in_set = [str(rating) in row.conformal_set for rating in ratings]
+        in_set = model.sets(shares[None], row.coverage)[0]
         colours = [BLUE if chosen else "#BBBBBB" for chosen in in_set]
         bars.bar_label(bars.bar(ratings, shares, color=colours), fmt="%.2f", fontsize=7)
-        bars.set(xticks=ratings, ylim=(0, 1.08), xlabel="Rating", ylabel="Share of readers")
+        level_ticks(bars, model.scale.labels)
+        bars.set(ylim=(0, 1.08), xlabel="Rating", ylabel="Share of readers")
         bars.set_title(f"Blue: the {100 * row.coverage:g}% set")
 
         words.set_axis_off()
@@ -43,5 +46,5 @@ def picture(nodules: Sequence[Nodule], predictions: pd.DataFrame, scale: str) ->
         words.text(0, 0, textwrap.fill(row.warnings, 42), va="bottom", size=6.5, color=RED)
     figure.suptitle(predictions["notice"].iloc[0])
     cut = f" The first {len(shown)} of {len(nodules)} nodules." * (len(nodules) > len(shown))
-    figure.supxlabel(f"Ratings: {scale}.{cut}")
+    figure.supxlabel(f"Ratings: {model.scale.meaning}.{cut}")
     return figure

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 import pandas as pd
 
+from lidc_cad.core.scale import OUTCOME
 from lidc_cad.errors import InputError
 from lidc_cad.features.region_3d import REACH
 from lidc_cad.io.volume_files import LUNG_BELOW
@@ -17,8 +18,13 @@ _USUAL_OUTLIERS = 0.05  # the share of features that may lie outside the trainin
 
 
 def notice(model: SavedModel) -> str:
-    rating = model.scale.title.lower()
-    return f"Predicts radiologists' {rating} ratings, not a diagnosis. For research only."
+    if model.scale.name == OUTCOME:
+        return "Predicts the outcome in its training data. For research only, not for diagnosis."
+    readers, rating = (
+        "radiologists" if model.is_from_lidc else "readers",
+        model.scale.name.replace("_", " "),
+    )
+    return f"Predicts {readers}' {rating} ratings, not a diagnosis. For research only."
 
 
 def model_inputs(nodule: Nodule, offsets: dict[int, float], with_outline: bool = True) -> pd.Series:
@@ -40,7 +46,10 @@ def predict_nodules(
     """
     features = pd.DataFrame(nodule.features for nodule in nodules)
     if lacking := [name for name in model.feature_names if name not in features]:
-        raise InputError(f"the model needs {lacking[0]}, which cannot be measured on an image.")
+        hint = " without --pixel-size" * lacking[0].startswith("mm_")
+        raise InputError(
+            f"the model needs {lacking[0]}, which cannot be measured on this image{hint}."
+        )
     offsets = [
         offset_weights(n.patch.pixels, n.patch.mask) if place_edges else {0: 1.0} for n in nodules
     ]
@@ -51,11 +60,12 @@ def predict_nodules(
     )
     X = inputs[model.feature_names].to_numpy()
     shares = model.fitted.predict(X)
-    ratings = np.array(model.scale.levels)
+    ratings = np.array(model.scale.labels)
+    separator = "; " if " " in "".join(ratings) else " "
     columns = {
         "label": [nodule.label for nodule in nodules],
         **dict(zip(model.scale.columns, shares.T, strict=True)),
-        "conformal_set": [" ".join(map(str, ratings[row])) for row in model.sets(shares, coverage)],
+        "conformal_set": [separator.join(ratings[row]) for row in model.sets(shares, coverage)],
         "coverage": coverage,
         "name": [nodule.name for nodule in nodules],
         "edge_offset": [round(sum(k * w for k, w in each.items()), 2) for each in offsets],
@@ -83,7 +93,7 @@ def _warnings(model: SavedModel, nodule: Nodule, values: pd.Series) -> Iterator[
         zip(("slice", "pixel", "pixel"), nodule.patch.spacing, strict=True)
     ):
         low, high = model.about["spacing"].get(name, (0, np.inf))
-        if not 0.99 * low <= value <= 1.01 * high:
+        if "mm" in nodule.families and not 0.99 * low <= value <= 1.01 * high:
             yield f"{name} spacing of {value:.3g} mm, where training had {low:.3g} to {high:.3g}"
     row = values[model.feature_names].to_numpy()
     unusual = model.unusual(row)
@@ -91,6 +101,11 @@ def _warnings(model: SavedModel, nodule: Nodule, values: pd.Series) -> Iterator[
         yield f"{len(unusual)} features outside the training range, such as {unusual[0]}"
     if nodule.pieces > 1:
         yield f"{nodule.pieces} separate pieces measured as one nodule"
+    if model.is_from_lidc:
+        yield from _unlike_a_lung_nodule(nodule, values)
+
+
+def _unlike_a_lung_nodule(nodule: Nodule, values: pd.Series) -> Iterator[str]:
     rows, columns = np.nonzero(nodule.patch.mask.any(axis=0))
     down, across = (slice(each.min() - REACH, each.max() + REACH + 1) for each in (rows, columns))
     around = nodule.patch.pixels[:, down, across][~nodule.patch.mask[:, down, across]]

@@ -6,11 +6,14 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from lidc_cad.core.dataset import Dataset
+from lidc_cad.core.names import LIDC
 from lidc_cad.core.predictions import Predictions
 from lidc_cad.core.scale import Scale
 from lidc_cad.evaluation import conformal
-from lidc_cad.evaluation.fitting import Fitted, fit
+from lidc_cad.evaluation.fitting import Fitted
 from lidc_cad.evaluation.training_set import TrainingSet
+from lidc_cad.settings.experiment import Experiment
 from lidc_cad.settings.models import Model
 
 
@@ -21,6 +24,15 @@ class SavedModel(NamedTuple):
     thresholds: np.ndarray  # of the conformal sets, for each of `conformal.LEVELS`
     scale: Scale
     about: dict[str, Any]  # `spacing` (the ranges trained on), `mask`, and how it was made
+
+    # Where `about` does not say, the model is from a version that knew only LIDC.
+    @property
+    def is_from_lidc(self) -> bool:
+        return bool(self.about.get("dataset", LIDC) == LIDC)
+
+    @property
+    def modality(self) -> str:
+        return str(self.about.get("modality", "ct"))
 
     def sets(self, predicted: np.ndarray, coverage: float) -> np.ndarray:
         level = min(int(conformal.LEVELS.searchsorted(coverage - 1e-9)), len(conformal.LEVELS) - 1)
@@ -44,29 +56,28 @@ class SavedModel(NamedTuple):
         return [self.feature_names[at] for at in np.flatnonzero(np.abs(scaled - 0.5) > 0.5 + 1e-6)]
 
 
-def final_model(
-    model: Model,
-    data: TrainingSet,
-    out_of_fold: Predictions,
-    nodules: pd.DataFrame,
-    mask: str,
-    seed: int,
-) -> SavedModel:
-    """Fit a model on all training `nodules`. Its conformal sets come from `out_of_fold`."""
-    fitted = fit(model, data, np.ones(len(nodules), bool), seed)
-    spacings = nodules[["slice_spacing", "pixel_spacing"]].dropna()
-    about = {
-        "spacing": {
-            name: spacings[f"{name}_spacing"].agg(["min", "max"]).tolist()
-            for name in ("slice", "pixel")
-            if len(spacings)
-        },
+def training_facts(
+    experiment: Experiment, model: Model, nodules: pd.DataFrame, dataset: Dataset, seed: int
+) -> dict[str, Any]:
+    """Return a saved model's `about`. `nodules` are those that it was trained on."""
+    spacings = {name: nodules[f"{name}_spacing"].dropna() for name in ("slice", "pixel")}
+    return {
+        "spacing": {name: [each.min(), each.max()] for name, each in spacings.items() if len(each)},
         "nodules": len(nodules),
-        "mask": mask,
+        "dataset": dataset.name,
+        "modality": dataset.modality,
+        "dimensions": int(np.min(dataset.scans.get("dimensions", 3))),
+        "mask": experiment.mask,
         "seed": seed,
         "lidc-cad": version("lidc-cad"),
         "settings": model.model_dump(),
     }
+
+
+def saved_model(
+    fitted: Fitted, data: TrainingSet, out_of_fold: Predictions, about: dict[str, Any]
+) -> SavedModel:
+    """Complete a model fitted on all of `data`. Its conformal sets come from `out_of_fold`."""
     return SavedModel(
         fitted._replace(columns=list(range(len(fitted.columns)))),
         [data.feature_names[column].partition("@")[0] for column in fitted.columns],

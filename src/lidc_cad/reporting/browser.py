@@ -10,6 +10,7 @@ import numpy as np
 from PIL import Image
 
 from lidc_cad.core.dataset import Dataset
+from lidc_cad.core.scale import OUTCOME
 from lidc_cad.nodules.frames import nodule_frames
 from lidc_cad.reporting.palette import LUNG_WINDOW
 
@@ -29,19 +30,27 @@ def nodule_rows(dataset: Dataset, pictures: Mapping[str, np.ndarray]) -> list[di
     """Return each nodule's facts, frame and readers. `pictures` has each annotation's CT."""
     nodules, annotations, largest = dataset.nodules, dataset.annotations, dataset.largest_slices()
     frames, ratings = nodule_frames(annotations, largest), annotations[list(dataset.scales)]
-    rated = dict(zip(annotations["annotation_id"], ratings.to_numpy().tolist(), strict=True))
+    rated = dict(
+        zip(
+            annotations["annotation_id"],
+            ratings.astype(object).where(ratings.notna(), None).to_numpy().tolist(),
+            strict=True,
+        )
+    )
     readers, encoded = defaultdict(list), {}
-    for nodule, verdict, key in dataset.verdicts[
-        ["nodule_id", "verdict", "annotation_id"]
+    for nodule, reader, verdict, key in dataset.verdicts[
+        ["nodule_id", "reader", "verdict", "annotation_id"]
     ].to_numpy():
+        named = {"name": reader} if dataset.has_named_readers else {}
         if key not in rated:
-            readers[nodule].append({"verdict": verdict})
+            readers[nodule].append({**named, "verdict": verdict})
             continue
         place = nodule, largest[key][0].z
         if key in pictures and place not in encoded:
             encoded[place] = _grey_png(pictures[key])
         readers[nodule].append(
             {
+                **named,
                 "ratings": rated[key],
                 "lines": "".join(_path(c.points) for c in largest[key] if c.inclusion),
                 "holes": "".join(_path(c.points) for c in largest[key] if not c.inclusion),
@@ -49,6 +58,8 @@ def nodule_rows(dataset: Dataset, pictures: Mapping[str, np.ndarray]) -> list[di
             }
         )
     known = dataset.diagnoses.set_index("nodule_id").reindex(nodules["nodule_id"])
+    if OUTCOME in annotations:
+        known["diagnosis"] = annotations.groupby("nodule_id")[OUTCOME].first()
     columns = {
         "id": nodules["nodule_id"],
         "patient": nodules["patient_id"],

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from lidc_cad.core.scale import rating_name, shares_in
+from lidc_cad.core.scale import Scale, shares_in
 from lidc_cad.evaluation.subgroups import OF_SCANS, subgroups
 from lidc_cad.nodules.labels import modal_rating
 from lidc_cad.reporting.table import Table, once
@@ -12,13 +12,14 @@ from lidc_cad.reporting.table import Table, once
 _QUARTILES = {"median": 0.5, "lower_quartile": 0.25, "upper_quartile": 0.75}
 
 
-def cohort_table(nodules: pd.DataFrame, rating: str) -> Table:
+def cohort_table(nodules: pd.DataFrame, scale: Scale) -> Table:
     parts = {"all": nodules}
     if nodules["held_out"].any():
         parts |= {"rest": nodules.query("not held_out"), "held out": nodules.query("held_out")}
     data = pd.DataFrame(
-        {"part": name, **row} for name, part in parts.items() for row in _rows(part, rating)
+        {"part": name, **row} for name, part in parts.items() for row in _rows(part, scale)
     ).astype({"count": "Int64"})
+    data = data.dropna(subset=["count", "median"], how="all")  # such as the volume of a 2D mask
     keys = ["characteristic", "group"]
     cells = data.assign(cell=data.apply(_cell, axis=1)).set_index(keys)
     lines = cells.index.unique()
@@ -29,7 +30,7 @@ def cohort_table(nodules: pd.DataFrame, rating: str) -> Table:
     return Table("The cohort", data, shown, note)
 
 
-def _rows(nodules: pd.DataFrame, rating: str) -> Iterator[dict[str, object]]:
+def _rows(nodules: pd.DataFrame, scale: Scale) -> Iterator[dict[str, object]]:
     scans = nodules.drop_duplicates("series_uid")
 
     def count(name: str, group: str, n: int, whole: int = 0) -> dict[str, object]:
@@ -55,7 +56,7 @@ def _rows(nodules: pd.DataFrame, rating: str) -> Iterator[dict[str, object]]:
             yield count(way, group, len(members), len(nodules))
     modes = pd.Series(modal_rating(nodules[shares_in(nodules)].to_numpy()))
     for mode, n in modes.value_counts().sort_index().items():
-        yield count(f"{rating_name(rating)}, mode", str(mode), n, len(nodules))
+        yield count(f"{scale.title}, mode", scale.labels[mode - 1], n, len(nodules))
 
 
 def _cell(row: pd.Series) -> str:
@@ -63,6 +64,8 @@ def _cell(row: pd.Series) -> str:
         return f"{row['count']:,}" + (
             f" ({row['percent']:.1f}%)" if pd.notna(row["percent"]) else ""
         )
-    digits = 0 if row["median"] >= 50 else 1 if row["median"] >= 5 else 2
+    digits = (
+        0 if row["median"] >= 50 else 1 if row["median"] >= 5 else 2 if row["median"] >= 0.2 else 3
+    )
     median, low, high = (f"{row[key]:,.{digits}f}" for key in _QUARTILES)
     return "-" if pd.isna(row["median"]) else f"{median} ({low} to {high})"

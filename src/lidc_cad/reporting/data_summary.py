@@ -1,16 +1,19 @@
 """The spread of ratings and of features, over all annotations."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
 from matplotlib.collections import PolyCollection
 from matplotlib.figure import Figure
 
 from lidc_cad.core.dataset import Dataset
-from lidc_cad.core.scale import rating_name
+from lidc_cad.core.names import LIDC
+from lidc_cad.core.scale import Scale, rating_name
 from lidc_cad.features import FAMILIES
 from lidc_cad.nodules.labels import vote_counts
 from lidc_cad.reporting.palette import BLUE, GREY, PALETTE
-from lidc_cad.reporting.style import PAGE_WIDTH, panels, styled
+from lidc_cad.reporting.style import PAGE_WIDTH, level_ticks, panels, styled
 from lidc_cad.reporting.table import Table, number
 
 
@@ -31,24 +34,29 @@ def ratings_table(dataset: Dataset) -> Table:
             "Unanimous, %": [number(share, "percent") for share in data["unanimous"]],
         }
     )
-    note = (
+    readers = "radiologists" if dataset.name == LIDC else "readers"
+    kinds = {tuple(scale.labels) for scale in dataset.scales.values()}
+    labels = max(kinds, key=len)
+    if is_shared := all(each == labels[: len(each)] for each in kinds):
+        shown.columns = [shown.columns[0], *labels, shown.columns[-1]]
+    note = "" if is_shared else "Columns count each rating's levels, in the order of its scale. "
+    note += (
         "Each reader counts once for a nodule. The last column is the share of the nodules with "
         "two or more readers on which all gave the same rating."
     )
-    return Table("How often the radiologists gave each rating", data, shown, note)
+    return Table(f"How often the {readers} gave each rating", data, shown, note)
 
 
 @styled
-def ratings_figure(table: Table) -> Figure:
-    figure, axes = panels(len(table.data), columns=3, height=1.4)
-    for panel, (_, row) in zip(axes, table.data.iterrows(), strict=True):
+def ratings_figure(table: Table, scales: Sequence[Scale]) -> Figure:
+    figure, axes = panels(len(table.data), columns=min(len(scales), 3), height=1.4)
+    for panel, scale, (_, row) in zip(axes, scales, table.data.iterrows(), strict=True):
         counts = row.drop(["rating", "unanimous"]).dropna().astype(int)
         levels = range(1, len(counts) + 1)
         panel.bar_label(panel.bar(levels, counts, color=BLUE), fontsize=6.5)
-        agreement = number(row["unanimous"], "percent")
-        panel.set(
-            xticks=levels, yticks=[], title=f"{rating_name(row['rating'])}: {agreement}% unanimous"
-        )
+        agreement = f": {row['unanimous']:.1f}% unanimous" * pd.notna(row["unanimous"])
+        panel.set(yticks=[], title=scale.title + agreement)
+        level_ticks(panel, scale.labels)
         panel.margins(y=0.15)
         panel.spines["left"].set_visible(False)
     figure.suptitle("The spread of ratings")

@@ -46,7 +46,10 @@ def leaderboard_table(rows: pd.DataFrame, experiment: Experiment, metric: str) -
 
     notes = [protocol_note(experiment), INTERVALS, "Differences are paired."]
     if metric == "rps":
-        notes.append("AUC separates a median rating above 3 from one below, leaving out 3.")
+        middle = experiment.scale.middle_in_words
+        notes.append(
+            f"AUC separates a median rating above {middle} from one below, leaving out {middle}."
+        )
         notes.append("Pooling folds puts the prior's a little below 0.5.")
     if experiment.first("tdt_annotations"):
         notes.append("Models of annotations are scored on other cases, and are in Table 4 only.")

@@ -52,7 +52,9 @@ def _name(path: str) -> str:
 def _caption(captions: Mapping[str, str], path: str) -> str:
     stem = Path(path).stem
     number = "".join(f"Figure {digit}. " for digit in re.findall(r"^figure(\d)", stem))
-    return number + captions.get(f"data_{stem}" if path.startswith("data/") else stem, stem)
+    return number + captions.get(
+        f"data_{stem}" if path.startswith(("data/", "datasets/")) else stem, stem
+    )
 
 
 def _packed(content: Mapping[str, Any]) -> str:

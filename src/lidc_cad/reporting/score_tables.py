@@ -12,6 +12,7 @@ from lidc_cad.reporting.table import (
     once,
     with_interval,
 )
+from lidc_cad.settings.cohort import name_of
 from lidc_cad.settings.experiment import Experiment
 
 
@@ -60,7 +61,7 @@ def comparison_table(summaries: pd.DataFrame) -> Table:
     if summaries["subset"].nunique() == 1:
         shown = shown.drop(columns="Subset")
     note = (
-        "Cross-validation scores of every finished experiment, and those of any fixed hold-out, "
+        "Cross-validation scores of every finished experiment, and those of any fixed test set, "
         "with the settings that differ. "
         f"{INTERVALS} Experiments on different nodules or ratings are best judged against their "
         f"own prior.{annotations_note(summaries)}"
@@ -75,7 +76,9 @@ def annotations_note(scores: pd.DataFrame) -> str:
 
 
 def held_out_scores(scores: pd.DataFrame) -> pd.DataFrame:
-    return scores[scores["subset"] != "training"].sort_values("subset", kind="stable")
+    order = {"cv": 0, "validation": 1, "external": 2}
+    held_out = scores[scores["subset"] != "training"]
+    return held_out.sort_values("subset", key=lambda names: names.map(order), kind="stable")
 
 
 def shown_scores(scores: pd.DataFrame, metrics: list[str]) -> pd.DataFrame:
@@ -107,9 +110,13 @@ def protocol_note(experiment: Experiment) -> str:
         if share or experiment.has_fixed_validation
         else f"{experiment.folds} folds"
     )
+    abroad = ""
+    if experiment.test_on and experiment.external_scale:
+        other = name_of(experiment.test_on)
+        abroad = f" External: fitted once on the whole cohort, and tested on {other}."
     repeats = f"{experiment.repeats} repeat{'s' * (experiment.repeats > 1)}"
     others = (
         " Models also learn from all patients outside the cohort."
         * experiment.train_on_other_patients
     )
-    return f"{sides[experiment.split]}: {folds}, pooled over {repeats}.{others}"
+    return f"{sides[experiment.split]}: {folds}, pooled over {repeats}.{others}{abroad}"

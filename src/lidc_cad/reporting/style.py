@@ -1,7 +1,7 @@
 """One look for every figure."""
 
 import io
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from itertools import cycle
 from pathlib import Path
 from typing import Any, TypeVar
@@ -93,6 +93,13 @@ def intervals(axes: Axes, rows: pd.DataFrame, column: str, names: pd.Series) -> 
     axes.plot(rows[column], places, "o", ms=3.5, color=BLUE)
     axes.set_yticks(places, names)
     axes.grid(axis="y", color="#DDDDDD", linewidth=0.5)
+
+
+def level_ticks(axes: Axes, labels: Sequence[str]) -> None:
+    """Name a scale's levels at 1, 2 and so on. Many or long names are slanted, to fit."""
+    is_crowded = len(labels) * max(map(len, labels)) > 24
+    slant: dict = {"rotation": 45, "ha": "right", "rotation_mode": "anchor"} if is_crowded else {}
+    axes.set_xticks(range(1, len(labels) + 1), [short(label, 16) for label in labels], **slant)
 
 
 def looks(models: Mapping[str, object]) -> list[dict]:

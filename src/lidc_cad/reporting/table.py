@@ -14,6 +14,7 @@ from lidc_cad.io.tables import write_csv
 METRIC_NAMES = {"aucdt": "AuCdt", "accuracy": "Accuracy", "rps": "RPS", "log_loss": "Log loss"}
 LOSSES = ("rps", "log_loss")  # lower is better; the other metrics are percentages
 SUBSET_NAMES = {"cv": "cross-validation", "validation": "validation", "training": "training data"}
+SUBSET_NAMES |= {"internal": "held out", "external": "external"}
 SUBSET_NAMES |= {
     f"held_out_by_{side}": f"hold-out of {side}" for side in ("first", "second", "both")
 }

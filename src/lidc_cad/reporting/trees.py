@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from lidc_cad.evaluation.training_set import TrainingSet
 from lidc_cad.models.tree import LEAF, Tree
 from lidc_cad.reporting.palette import GREY, MODEL
-from lidc_cad.reporting.style import PAGE_WIDTH, styled
+from lidc_cad.reporting.style import PAGE_WIDTH, level_ticks, styled
 
 _LEVELS = 3
 
@@ -20,10 +20,10 @@ def tree_figure(
     tree: Tree,
     feature_names: Sequence[str],
     model: str,
-    classes: Sequence[str] | None = None,
+    labels: Sequence[str],
     flags: Collection[str] = (),
 ) -> Figure:
-    """Draw a tree's top three levels.
+    """Draw a tree's top three levels. `labels` name its classes.
 
     `flags` are the features whose names say what a value of 0 means.
     """
@@ -50,7 +50,7 @@ def tree_figure(
             fmt="%.2f",
             fontsize=min(30 / len(levels), 7),
         )
-        bars.set_xticks(levels, classes)
+        level_ticks(bars, labels)
         bars.set(yticks=[], ylim=(0, 1.25 * tree.shares[:7].max()), facecolor="none")
         bars.tick_params(length=0, labelsize=6.5, pad=2)
         bars.spines["left"].set_visible(False)
@@ -71,9 +71,7 @@ def tree_figure(
                 )
                 pending.append((child, depth + 1, target))
     figure.suptitle(f"The top three levels of {model}")
-    figure.supxlabel(
-        f"Bars give each node's distribution over the {'classes' if classes else 'ratings'}."
-    )
+    figure.supxlabel("Bars give the distribution of each node's training cases.")
     return figure
 
 

@@ -58,7 +58,7 @@ class ResultWriter:
             write_json(placed, file, indent=None)
 
     def __str__(self) -> str:
-        tables = sum(path.suffix == ".tex" for path in self.outputs.values())
+        tables = sum(part["path"].with_suffix(".tex").name in self.outputs for part in self._parts)
         return f"{counted(tables, 'table')} and {counted(len(self._figures), 'figure')}"
 
 

@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 
+from lidc_cad.core.names import dataset_folders
 from lidc_cad.io.atomic import read_json
 from lidc_cad.io.tables import read_csv
 from lidc_cad.reporting import palette
@@ -15,23 +16,34 @@ from lidc_cad.results.finished import Finished
 
 
 def browser_data(results: Path, experiments: Sequence[Finished]) -> dict[str, Any] | None:
-    if not experiments or not (results / ".work/drawn.json").exists():
-        return None
-    drawn, spreads = read_json(results / ".work/drawn.json"), read_csv(results / "data/spread.csv")
-    ids = pd.Index([nodule["id"] for nodule in drawn["nodules"]])
-    spreads = spreads.set_index("nodule_id").reindex(ids)
-    # An earlier experiment may have been run on other annotations than data/ now holds.
-    current = [run for run in experiments if run.cohort["nodule_id"].isin(ids).all()]
-    if not current:
+    datasets: dict[str, dict[str, Any] | None] = {}
+    shown = []
+    for run in experiments:
+        name = run.settings.dataset_name
+        if name not in datasets:
+            datasets[name] = _dataset(results, name, [r.settings.rating for r in experiments])
+        ids = pd.Index([nodule["id"] for nodule in (datasets[name] or {}).get("nodules", ())])
+        # An earlier experiment may have been run on other annotations than its data set now has.
+        if run.cohort["nodule_id"].isin(ids).all():
+            shown.append(_experiment(run, ids))
+    if not shown:
         return None
     return {
-        **drawn,
-        "spreads": {
-            r: json_numbers(spreads[r]) for r in sorted({run.settings.rating for run in current})
-        },
+        "datasets": {each["dataset"]: datasets[each["dataset"]] for each in shown},
         "colours": {"readers": palette.READERS, "model": palette.MODEL},
-        "experiments": [_experiment(run, ids) for run in current],
+        "experiments": shown,
     }
+
+
+def _dataset(results: Path, name: str, ratings: list[str]) -> dict[str, Any] | None:
+    folder, work = dataset_folders(results, name)
+    if not (work / "drawn.json").exists() or not (drawn := read_json(work / "drawn.json")):
+        return None
+    spreads = pd.DataFrame()
+    if (folder / "spread.csv").exists():  # one reader has none
+        spreads = read_csv(folder / "spread.csv").set_index("nodule_id")
+    spreads = spreads.reindex([nodule["id"] for nodule in drawn["nodules"]])
+    return {**drawn, "spreads": {r: json_numbers(spreads[r]) for r in spreads if r in ratings}}
 
 
 def _experiment(run: Finished, ids: pd.Index) -> dict[str, Any]:
@@ -55,7 +67,9 @@ def _experiment(run: Finished, ids: pd.Index) -> dict[str, Any]:
         )
     return {
         "name": run.name,
+        "dataset": run.settings.dataset_name,
         "rating": scale.name,
+        "levels": scale.labels,
         "error": METRIC_NAMES[metric],
         "lead": run.settings.lead_nodule_model,
         "nodules": ids.get_indexer(cohort["nodule_id"]).tolist(),

@@ -7,6 +7,7 @@ from pathlib import Path
 import pandas as pd
 from tabulate import tabulate
 
+from lidc_cad.core.names import LIDC
 from lidc_cad.evaluation.comparisons import DIFFERENCE_COLUMNS, run_differences
 from lidc_cad.io.tables import read_csv
 from lidc_cad.reporting.comparisons import differences_table
@@ -14,17 +15,19 @@ from lidc_cad.reporting.score_tables import (
     annotations_note,
     comparison_table,
     feature_set_name,
+    held_out_scores,
     shown_scores,
 )
 from lidc_cad.reporting.table import METRIC_NAMES, Table, estimate_names, once, with_interval
 from lidc_cad.results.experiment import StoredExperiment
 from lidc_cad.results.finished import Finished
 from lidc_cad.runtime.messages import log
+from lidc_cad.settings.cohort import name_of
 
 
 def all_experiments(runs: Mapping[str, Finished]) -> Table:
-    # An experiment stored by version 0.1 has no columns for these, and had their defaults.
-    defaults = {"filters": "", "hold_out": "", "threes": "drop"}
+    # An experiment stored by an earlier version has no columns for these, and had their defaults.
+    defaults = {"filters": "", "hold_out": "", "threes": "drop", "dataset": LIDC, "test_on": ""}
     summaries = (read_csv(run.folder / "summary.csv") for run in runs.values())
     return comparison_table(pd.concat(summaries, ignore_index=True).fillna(defaults))
 
@@ -36,7 +39,7 @@ def all_differences(
     pairs = pairs or [
         (first, second)
         for first, second in combinations(runs, 2)
-        if runs[first].settings.rating == runs[second].settings.rating
+        if runs[first].settings.question == runs[second].settings.question
     ]
     rows = [row for pair in pairs for row in _differences(runs, pair, seed)]
     found = pd.DataFrame(rows, columns=DIFFERENCE_COLUMNS)
@@ -48,12 +51,15 @@ def headline(runs: Sequence[Finished]) -> str:
     if not runs:
         return ""
     rows = pd.concat((read_csv(run.folder / "summary.csv") for run in runs), ignore_index=True)
-    rows = rows[rows["subset"] == "cv"]
-    shown = shown_scores(rows, ["aucdt", "accuracy", "rps"]).drop(columns="Subset")
+    rows = rows[rows["subset"] != "validation"]
+    shown = shown_scores(rows, ["aucdt", "accuracy", "rps"])
+    is_external = (rows["subset"] == "external").any()
+    shown = shown if is_external else shown.drop(columns="Subset")
     shown.insert(0, "Experiment", once(rows[["experiment"]])["experiment"])
     shown = shown.rename(columns={"AuCdt": "AuCdt, %", "Accuracy": "Accuracy, %"})
     body = tabulate(**Table("", rows, shown).cells(), tablefmt="simple")
-    parts = "Cross-validation scores, with 95% intervals:", body, annotations_note(rows).strip()
+    title = f"Cross-validation{' and external' * int(is_external)} scores, with 95% intervals:"
+    parts = title, body, annotations_note(rows).strip()
     return "\n\n".join(filter(None, parts)) + "\n"
 
 
@@ -74,6 +80,8 @@ def summary_rows(
         "experiment": run.name,
         **experiment.model_dump(exclude={"models", "reports", "coverage"}),
         "cohort": f"{len(experiment.cohort)} listed patients" if listed else experiment.cohort,
+        "dataset": experiment.dataset_name,
+        "test_on": experiment.test_on and name_of(experiment.test_on),
         "filters": str(experiment.filters),
         "hold_out": str(experiment.hold_out),
         "validation": "" if experiment.hold_out.conditions else experiment.validation,
@@ -82,14 +90,17 @@ def summary_rows(
         "data": data_digest,
     }
     subsets = ["cv", "validation"] if experiment.hold_out.conditions else ["cv"]
-    rows = scores[scores["subset"].isin(subsets)].sort_values("subset", kind="stable")
+    rows = held_out_scores(scores[scores["subset"].isin([*subsets, "external"])])
     rows = rows[["model", "case", "subset", *estimate_names(*METRIC_NAMES)]]
     rows = rows.map(lambda value: float(f"{value:.6g}") if isinstance(value, float) else value)
     own = {
         m.name: m.model_dump_json(exclude={"name"}, exclude_none=True) for m in experiment.models
     }
     held_out = run.cohort["held_out"]
-    counts = rows["subset"].map({"cv": (~held_out).sum(), "validation": held_out.sum()})
+    sizes = {"cv": (~held_out).sum(), "validation": held_out.sum()}
+    if experiment.external_scale:
+        sizes["external"] = run.rated_external.table["nodule_id"].nunique()
+    counts = rows["subset"].map(sizes)
     table = pd.DataFrame({**described, "nodules": counts}).join(rows)
     return table.assign(model_settings=rows["model"].map(own).fillna(""))
 

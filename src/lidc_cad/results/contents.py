@@ -15,11 +15,18 @@ _NO_PARTS = (
 
 
 def contents(
-    results: Path, experiments: list[str], tournaments: list[str], comparisons: list[dict[str, Any]]
+    results: Path,
+    experiments: list[str],
+    tournaments: list[str],
+    sheets: list[str],
+    comparisons: list[dict[str, Any]],
 ) -> tuple[Sections, Sections]:
-    """Return the sections above the nodule browser, and those below. A part is shown only once."""
+    """Return the sections above the nodule browser, and those below. A part is shown only once.
+
+    `sheets` are the folders of the data sets other than LIDC.
+    """
     unshown = {part["path"]: part for part in comparisons}
-    for folder in ("data", *experiments, *tournaments):
+    for folder in ("data", *sheets, *experiments, *tournaments):
         for file in (results / folder / PAGE).glob("[!.]*.json"):
             if (file.stem == "tournament") == (folder in tournaments):
                 parts = ({**part, "path": f"{folder}/{part['path']}"} for part in read_json(file))
@@ -40,7 +47,7 @@ def contents(
             part
             for name in experiments
             if name != "paper"
-            for part in take(name, "tables/differences.md")
+            for part in take(name, "tables/outcome.md", "tables/differences.md")
         ]
     if experiments:
         opening["Cohort flow"] = take(experiments[0], "figures/cohort_flow.png")
@@ -60,5 +67,9 @@ def contents(
     rest["Readers and data"] = take(
         "data", "agreement.md", "figures/agreement.png", *_IN_ORDER, "*.md"
     )
+    for folder in sheets:
+        rest[f"Data set {Path(folder).name}"] = take(
+            folder, "agreement.md", "readers.md", "figures/agreement.png", *_IN_ORDER, "*.md"
+        )
     rest["Comparison"] = take("", "comparison.md")
     return {k: v for k, v in opening.items() if v}, {k: v for k, v in rest.items() if v}

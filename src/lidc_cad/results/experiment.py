@@ -1,6 +1,7 @@
 """Reading what the steps `labels` and `train` wrote for one experiment."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -9,10 +10,13 @@ import numpy as np
 import pandas as pd
 
 from lidc_cad.core.predictions import Predictions
+from lidc_cad.datasets.opening import stored_dataset
+from lidc_cad.datasets.stored import StoredDataset
 from lidc_cad.evaluation.training_set import FeatureTables, TrainingSet, assemble
 from lidc_cad.io.atomic import read_json, write_json
 from lidc_cad.io.tables import read_columns, read_csv
 from lidc_cad.models.tree import Tree
+from lidc_cad.settings.cohort import name_of
 from lidc_cad.settings.experiment import Experiment
 
 MOST_FOLDS = 20  # whose trees are kept for the report
@@ -44,8 +48,17 @@ class StoredExperiment:
     """An experiment's files in a results folder. Each is read when it is first asked for."""
 
     def __init__(self, results: Path, name: str, settings: Mapping[str, Any]) -> None:
-        self.name, self.settings = name, Experiment(**settings)
+        self.results, self.name, self.settings = results, name, Experiment(**settings)
         self.folder, self.work = results / name, results / ".work/experiments" / name
+
+    @cached_property
+    def dataset(self) -> StoredDataset:
+        return stored_dataset(self.results, self.settings.dataset_name)
+
+    @cached_property
+    def other_dataset(self) -> StoredDataset:
+        """That of `test_on`."""
+        return stored_dataset(self.results, name_of(self.settings.sources[-1]))
 
     @cached_property
     def cohort(self) -> pd.DataFrame:
@@ -58,7 +71,8 @@ class StoredExperiment:
 
     @cached_property
     def votes(self) -> pd.DataFrame:
-        return read_csv(self.work / "votes.csv")
+        scale = self.settings.scale
+        return read_csv(self.work / "votes.csv", {scale.name: scale.dtype, "reader": str})
 
     @cached_property
     def flow(self) -> pd.DataFrame:
@@ -67,7 +81,8 @@ class StoredExperiment:
     @cached_property
     def diagnosed(self) -> pd.DataFrame:
         """The predictions of every nodule of the diagnosed patients."""
-        return read_csv(self.work / "diagnosed.csv")
+        table = read_columns(self.work / "diagnosed.npz")
+        return table.astype(dict.fromkeys(table.select_dtypes("category"), str))
 
     @cached_property
     def fits(self) -> Fits:
@@ -79,6 +94,15 @@ class StoredExperiment:
     @cached_property
     def predictions(self) -> Predictions:
         return Predictions(read_columns(self.work / "predictions.npz"), self.settings.scale)
+
+    @cached_property
+    def external(self) -> Predictions:
+        """The predictions on the data set of `test_on`."""
+        return Predictions(read_columns(self.work / "external.npz"), self.settings.scale)
+
+    @property
+    def rated_external(self) -> Predictions:
+        return replace(self.external, table=self.external.table.dropna(subset="readers_p1"))
 
     def switched_totals(self, setting: str) -> pd.DataFrame:
         """Return the patient totals of the audit's run with this setting switched."""

@@ -26,7 +26,8 @@ class Finished(StoredExperiment):
         """
         if (self.work / "predictions.npz").exists():
             return super().predictions
-        rows = read_csv(self.folder / "predictions_all_repeats.csv.gz").query("case == 'nodule'")
+        rows = read_csv(self.folder / "predictions_all_repeats.csv.gz")
+        rows = rows.query("case == 'nodule' and subset != 'external'")
         return scored_nodules(rows, self.cohort, self.settings.scale)
 
     def totals(self, model: str, nodules: pd.DataFrame) -> pd.DataFrame:

@@ -19,6 +19,7 @@ from lidc_cad.reporting.leaderboard import (
     learning_curve_table,
 )
 from lidc_cad.reporting.writer import ResultWriter
+from lidc_cad.results import outcomes
 from lidc_cad.results.experiment import StoredExperiment
 
 
@@ -59,7 +60,7 @@ def _agreement(dataset: Dataset, stored: StoredExperiment, seed: int, writer: Re
     if nodules["n_readers"].max() < 2:
         raise InputError("the report agreement needs nodules that several readers outlined.")
     rows = subgroup_agreement(nodules, dataset, Bootstrap(nodules["patient_id"], seed))
-    writer.table("agreement", agreement.subgroups_table(rows, rating))
+    writer.table("agreement", agreement.subgroups_table(rows, rating, dataset.name))
     writer.figure("agreement", agreement.subgroups_figure, rows, rating)
 
 
@@ -85,4 +86,7 @@ REPORTS = {
     "learning_curve": _learning_curve,
     "agreement": _agreement,
     "stability": _stability,
+    "outcome": outcomes.outcome,
+    "external": outcomes.external,
+    "shift": outcomes.shift,
 }

@@ -6,9 +6,19 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, Self, get_args
 
 from pydantic import BeforeValidator, Field, ValidationInfo, field_validator, model_validator
 
-from lidc_cad.features import FAMILIES, MASKS, ONE_READER, OWN
+from lidc_cad.core.names import LIDC
+from lidc_cad.core.scale import OUTCOME, Scale
+from lidc_cad.core.spelling import same_form
+from lidc_cad.features import FAMILIES, MASKS, ONE_READER, OWN, unmet_need
 from lidc_cad.settings.base import Families, Region, check_unique
-from lidc_cad.settings.cohort import CohortSettings
+from lidc_cad.settings.cohort import (
+    CohortSettings,
+    Source,
+    find_rating,
+    modality_of,
+    name_of,
+    targets_of,
+)
 from lidc_cad.settings.model_types import MODEL_TYPES
 from lidc_cad.settings.models import INHERITED, SECTIONS, Correlation, Label, Model, Threes
 from lidc_cad.settings.values import Whole, listed
@@ -40,6 +50,7 @@ class Experiment(CohortSettings):
     sharpen: float | None = Field(default=None, gt=1, le=100)
     split: Literal["patient", "nodule"] = "patient"
     validation: Annotated[float, Field(ge=0, le=0.5)] | Literal["locked"] = 0.1
+    test_on: Source | None = None
     folds: Whole = Field(default=10, ge=2, le=1000)
     repeats: Whole = Field(default=20, ge=1, le=1000)
     reports: Annotated[list[Report], BeforeValidator(listed)] = Field(default=[])
@@ -89,6 +100,8 @@ class Experiment(CohortSettings):
         for region in {self.region, *(model.region for model in self.models)} - {ONE_READER}:
             if region not in self.regions_3d:
                 raise ValueError(f"`region: {region}` has no effect without a model of 3D features")
+        if any(map(_has_outcome, self.sources)):  # its table has a row for each of these
+            check_unique([*(model.name for model in self.models), "readers", "size"])
         check_unique([*(model.name for model in self.models), *filter(None, [self.sharpened_name])])
         scores_nodules = self.lead_model.type != "tdt_annotations"
         needs = {
@@ -97,7 +110,11 @@ class Experiment(CohortSettings):
                 "an ordered rating, and a lead model other than tdt_annotations",
                 is_ordered and scores_nodules,
             ),
-            "diagnosis_statistics": ("`rating: malignancy`", self.rating == "malignancy"),
+            "diagnosis_statistics": (
+                "LIDC, and `rating: malignancy`",
+                self.predicts_lidc_malignancy,
+            ),
+            "agreement": ("a rating, not the outcome", self.rating != OUTCOME),
             "learning_curve": (
                 "an active model and an ordered rating",
                 is_ordered and self.first("active"),
@@ -107,6 +124,48 @@ class Experiment(CohortSettings):
             if report in self.reports and not is_met:
                 raise ValueError(f"the report {report} needs {need}")
         return self
+
+    @model_validator(mode="after")
+    def _fits_its_data(self) -> Self:
+        name, modality = self.dataset_name, modality_of(self.dataset)
+        for family in (each for model in self.models for each in model.features if each != OWN):
+            if need := unmet_need(family, modality):
+                raise ValueError(f"the {family} features need {need}, but {name} is {modality}")
+        if self.dataset != LIDC and self.mask != MASKS[0]:
+            raise ValueError(f"only LIDC's outlines have a drawn line, so {name} takes no `mask`")
+        if self.test_on is None:
+            return self
+        other = name_of(self.test_on)
+        if other == name:
+            raise ValueError(f"test_on must be another data set than {name}")
+        if modality_of(self.test_on) != modality:
+            raise ValueError(
+                f"test_on: models trained on the modality {modality} cannot be tested on {other}, "
+                f"which is {modality_of(self.test_on)}"
+            )
+        theirs, ours = self.external_scale, self.scale
+        if theirs and ours.name != OUTCOME and _form(theirs) != _form(ours):
+            raise ValueError(
+                f"test_on: {ours.name} must have one scale, but it is ({ours.meaning}) in {name} "
+                f"and ({theirs.meaning}) in {other}"
+            )
+        if not theirs and not (_has_outcome(self.test_on) and ours.ordered):
+            raise ValueError(
+                f"test_on: {other} has no rating {ours.name}, nor an outcome to set an ordered "
+                "rating against. A rating's `column` can give it another title"
+            )
+        return self
+
+    @property
+    def sources(self) -> list[Source]:
+        """The data set, and any that it is tested on."""
+        return [self.dataset, *filter(None, [self.test_on])]
+
+    @property
+    def external_scale(self) -> Scale | None:
+        """The same rating in the data set of `test_on`, if that has it."""
+        name = self.test_on and find_rating(self.test_on, self.rating)
+        return targets_of(self.test_on)[name] if self.test_on and name else None
 
     def first(self, *types: str) -> Model | None:
         return next((model for model in self.models if model.type in types), None)
@@ -158,14 +217,19 @@ class Experiment(CohortSettings):
     def is_auditable(self) -> bool:
         """Whether it asks the paper's question of the paper's two trees."""
         trees = {model.name for model in self.models if model.name == model.type}
-        return self.rating == "malignancy" and trees >= {"tdt", "bdt"}
+        return self.predicts_lidc_malignancy and trees >= {"tdt", "bdt"}
 
     @property
     def extras(self) -> set[str]:
-        """The results that not every experiment has: its `reports`, "trees" and "diagnosis"."""
+        """The results that not every experiment has: its `reports`, and those that follow."""
+        has_trees = any(model.is_tree for model in self.models)
         implied = {
-            "trees": any(model.is_tree for model in self.models),
-            "diagnosis": self.rating == "malignancy",
+            "trees": has_trees,
+            "leaf_example": has_trees and self.dataset == LIDC,
+            "diagnosis": self.predicts_lidc_malignancy,
+            "outcome": self.scale.ordered and any(map(_has_outcome, self.sources)),
+            "external": self.external_scale is not None,
+            "shift": self.test_on is not None,
             "stability": any(model.filters_features for model in self.models),
         }
         return {*self.reports, *filter(implied.__getitem__, implied)}
@@ -174,3 +238,11 @@ class Experiment(CohortSettings):
         """Return this experiment with the other `split` or `mask`, for the audit."""
         first, second = get_args(type(self).model_fields[key].annotation)
         return self.model_copy(update={key: second if getattr(self, key) == first else first})
+
+
+def _has_outcome(source: Source) -> bool:
+    return OUTCOME in targets_of(source)
+
+
+def _form(scale: Scale) -> tuple[list[str], bool]:
+    return list(map(same_form, scale.labels)), scale.ordered

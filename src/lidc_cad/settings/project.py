@@ -14,8 +14,11 @@ from pydantic import (
     model_validator,
 )
 
+from lidc_cad.core.names import LIDC
 from lidc_cad.errors import InputError
 from lidc_cad.settings.base import Name, Section, check_unique, choices
+from lidc_cad.settings.cohort import name_of
+from lidc_cad.settings.dataset import Sheet
 from lidc_cad.settings.experiment import Experiment
 from lidc_cad.settings.tournament import NoduleTournament, Tournament
 from lidc_cad.settings.values import Whole, listed
@@ -45,6 +48,9 @@ class Settings(Section):
         default="https://www.cancerimagingarchive.net/wp-content/uploads", pattern=r"^https?://\S+$"
     )
     seed: Whole = Field(default=2012, ge=0)
+    datasets: Annotated[dict[Name, Sheet], BeforeValidator(lambda given: given or {})] = Field(
+        default={}
+    )
     experiments: dict[Name, Experiment] = Field(min_length=1)
     tournaments: Annotated[dict[Name, Tournament], BeforeValidator(lambda given: given or {})] = (
         Field(default={})
@@ -75,18 +81,52 @@ class Settings(Section):
             raise ValueError("must be a list of pairs, such as [[mine/bdt, paper/bdt]]")
         return pairs
 
+    @field_validator("datasets")
+    @classmethod
+    def _named(cls, sheets: dict[str, Sheet]) -> dict[str, Sheet]:
+        if LIDC in map(str.lower, sheets):
+            raise ValueError(f"{LIDC!r} is the name of LIDC itself; rename it")
+        check_unique(sheets)
+        return {name: sheet.model_copy(update={"name": name}) for name, sheet in sheets.items()}
+
+    @field_validator("experiments", "tournaments", mode="before")
+    @classmethod
+    def _with_sheets(cls, named: Any, info: ValidationInfo) -> Any:
+        """Put each data set's settings in the place of its name."""
+        if "datasets" not in info.data:  # their own fault is the one to report
+            return {info.field_name: {}}
+        sources = {LIDC: LIDC, **info.data["datasets"]}
+
+        def resolved(name: str, key: str, value: Any) -> Any:
+            if key not in ("dataset", "test_on") or (key, value) == ("test_on", None):
+                return value
+            if str(value) not in sources:
+                raise ValueError(
+                    f"{name}.{key}: no data set is {value!r}. {choices(value, sources)}"
+                )
+            return sources[str(value)]
+
+        if not isinstance(named, Mapping):
+            return named
+        return {
+            name: {key: resolved(name, key, value) for key, value in given.items()}
+            if isinstance(given, Mapping)
+            else given
+            for name, given in named.items()
+        }
+
     @field_validator("experiments", "tournaments")
     @classmethod
     def _own_folders(cls, named: dict[str, Any], info: ValidationInfo) -> dict[str, Any]:
         for name in named:
-            if name.lower() in RESERVED_NAMES:
+            if name.lower() in (*RESERVED_NAMES, *["datasets"] * bool(info.data.get("datasets"))):
                 raise ValueError(f"{name!r} is the name of another results folder; rename it")
         check_unique([*info.data.get("experiments", ()), *named])
         return named
 
     @model_validator(mode="after")
     def _known_experiments(self) -> Self:
-        known = [*self.experiments, *self.tournaments]
+        known = [*self.experiments, *self.tournaments, *self.datasets]
         for name in self.run or ():
             if name not in known:
                 raise ValueError(f"run: no experiment is {name!r}. {choices(name, known)}")
@@ -95,7 +135,7 @@ class Settings(Section):
     @model_validator(mode="after")
     def _comparable(self) -> Self:
         known = {
-            key: experiment.rating
+            key: experiment.question
             for name, experiment in self.experiments.items()
             for key in (name, *(f"{name}/{model}" for model in experiment.nodule_models))
         }
@@ -103,7 +143,7 @@ class Settings(Section):
             for key in {first, second} - known.keys():
                 raise ValueError(f"compare: no model of nodules is {key!r}. {choices(key, known)}")
             if known[first] != known[second]:
-                raise ValueError(f"compare: {first} and {second} predict different ratings")
+                raise ValueError(f"compare: {first} and {second} predict different ratings or data")
         return self
 
     @property
@@ -116,12 +156,21 @@ class Settings(Section):
         return [name for name in self._to_run if name in self.tournaments]
 
     @property
+    def selected_datasets(self) -> list[str]:
+        """Those that `run` names or that its experiments read, LIDC among them."""
+        used = (self.on_nodules[name].sources for name in self._to_run if name in self.on_nodules)
+        names = {name_of(source) for sources in used for source in sources}
+        names |= self.datasets.keys() & (self.run or self.datasets)
+        return [name for name in (LIDC, *self.datasets) if name in names]
+
+    @property
     def _to_run(self) -> list[str]:
-        return list(dict.fromkeys(self.run or [*self.experiments, *self.tournaments]))
+        known = [*self.experiments, *self.tournaments]
+        return [name for name in dict.fromkeys(self.run or known) if name in known]
 
     @property
     def on_nodules(self) -> dict[str, Experiment]:
-        """Every experiment, and for each tournament on LIDC one that has the same nodules."""
+        """Every experiment, and for each tournament on nodules one that has the same nodules."""
         return self.experiments | {
             name: each.experiment
             for name, each in self.tournaments.items()
@@ -140,6 +189,8 @@ class Settings(Section):
             for key, keywords in KEYWORDS.items()
             if getattr(self, key) not in keywords
         }
+        for name in self.datasets.keys() & self.selected_datasets:
+            paths[f"datasets.{name}.table"] = self.datasets[name].path
         for name in self._to_run:
             files = (self.experiments.get(name) or self.tournaments[name]).own_files
             paths |= {self.file_setting(name, key): path for key, path in files.items()}
@@ -167,6 +218,9 @@ def _check_paths(settings: Settings) -> None:
     for key, folder in written.items():
         if re.search(r"[{}]", str(folder)) or any(p.is_file() for p in (folder, *folder.parents)):
             raise InputError(f"{key}: {folder} must be a folder, with no {{ or }} in its name.")
+    for name in settings.datasets.keys() & settings.selected_datasets:
+        if (sheet := settings.datasets[name]).folder and not sheet.root.is_dir():
+            raise InputError(f"datasets.{name}.folder: {sheet.root} is not a folder.")
     for key, path in settings.input_paths.items():
         if not path.exists():
             others = {**KEYWORDS, **_PATIENTS}.get(key.rpartition(".")[2], ())

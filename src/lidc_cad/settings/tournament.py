@@ -1,4 +1,4 @@
-"""The settings of one tournament, on LIDC's nodules or on a user's table."""
+"""The settings of one tournament, on a data set's nodules or on a user's table."""
 
 from collections.abc import Mapping
 from functools import cached_property
@@ -13,7 +13,7 @@ from lidc_cad.settings.cohort import NoduleSettings
 from lidc_cad.settings.experiment import Experiment, Mask
 from lidc_cad.settings.model_classes import BELIEF_CLASSES, PAPER_CLASSES, REFERENCE
 from lidc_cad.settings.models import Threes
-from lidc_cad.settings.values import Number, Whole, listed
+from lidc_cad.settings.values import Number, Text, Whole, listed
 
 if TYPE_CHECKING:
     ModelClass = str
@@ -22,16 +22,7 @@ else:
 _Classes = Annotated[list[ModelClass], BeforeValidator(listed), Field(min_length=1)]
 
 
-def _as_text(value: Any) -> Any:
-    """Turn a name back into text.
-
-    YAML reads YES as true, and 1 as a number.
-    """
-    return str(value) if isinstance(value, int | float) else value
-
-
-_Text = Annotated[str, BeforeValidator(_as_text), Field(min_length=1)]
-_Columns = Annotated[list[_Text], BeforeValidator(listed)]
+_Columns = Annotated[list[Text], BeforeValidator(listed)]
 
 
 class Protocol(Section):
@@ -49,12 +40,12 @@ class Protocol(Section):
 
 
 class TableTournament(Protocol):
-    table: _Text
-    target: _Text
-    positive: _Text | None = None
+    table: Text
+    target: Text
+    positive: Text | None = None
     features: _Columns | None = None
     ignore: _Columns = Field(default=[])
-    patient: _Text | None = None
+    patient: Text | None = None
     missing: Annotated[list[Number], BeforeValidator(listed)] | None = None
 
     @property

@@ -48,9 +48,10 @@ def run(
     tournaments = [
         n for n in recorded if (results / n / "rounds.csv").exists() and n not in finished
     ]
-    shown = [*experiments, *tournaments, *["data"] * ("data" in recorded)]
+    sheets = sorted(f"datasets/{p.parent.name}" for p in results.glob("datasets/*/provenance.json"))
+    shown = [*experiments, *tournaments, *["data"] * ("data" in recorded), *sheets]
     html = page.render(
-        *contents(results, experiments, tournaments, comparisons),
+        *contents(results, experiments, tournaments, sheets, comparisons),
         browser_data(results, [finished[name] for name in experiments]),
         {name: read_json(results / name / "provenance.json") for name in shown},
         captions,

@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from lidc_cad.core.dataset import Dataset
 from lidc_cad.core.names import Outputs
@@ -40,8 +41,8 @@ def run(
     threads: int,
     outputs: Outputs,
 ) -> str:
-    dataset, stored = StoredDataset(results), StoredExperiment(results, name, settings)
-    writer = ResultWriter(outputs)
+    stored = StoredExperiment(results, name, settings)
+    dataset, writer = stored.dataset, ResultWriter(outputs)
     _cohort(dataset, stored, StoredSlices(slices), writer)
     _scores(dataset, stored, seed, writer)
     if "trees" in stored.settings.extras:
@@ -56,7 +57,7 @@ def _cohort(
     dataset: Dataset, stored: StoredExperiment, slice_of: StoredSlices, writer: ResultWriter
 ) -> None:
     scale = stored.settings.scale
-    writer.table("cohort", cohort_table(stored.cohort, scale.name))
+    writer.table("cohort", cohort_table(stored.cohort, scale))
     writer.table("cohort_flow", flow.flow_table(stored.flow))
     writer.figure("cohort_flow", flow.flow_figure, stored.flow)
     votes = stored.votes[stored.votes["nodule_id"] == example_nodule(stored.cohort)["nodule_id"]]
@@ -73,6 +74,10 @@ def _scores(
         score_table(stored.predictions.patient_totals(), seed),
         metrics.calibration(of_nodules),
     )
+    abroad = stored.rated_external if experiment.external_scale else None
+    if abroad:  # its patients are resampled apart
+        scores = pd.concat([scores, score_table(abroad.patient_totals(), seed)], ignore_index=True)
+        bins |= metrics.calibration(abroad.where(case="nodule"))
     write_csv(scores, writer.outputs["scores.csv"], "%.6g")
     write_csv(summary_rows(stored, scores, seed, dataset.digest), writer.outputs["summary.csv"])
     writer.table("table1_setups", score_tables.setups_table(experiment, first))
@@ -85,6 +90,10 @@ def _scores(
         model_differences(totals, bootstrap, lead),
         subgroup_scores(totals, nodules, bootstrap),
     )
+    if abroad:
+        totals = abroad.where(case="nodule").nodule_totals()
+        more = model_differences(totals, Bootstrap(totals["patient_id"], seed), lead)
+        gaps = pd.concat([gaps, more], ignore_index=True)
     writer.table("differences", differences_table(gaps, f"Paired differences from {lead}", lead))
     writer.table("subgroups", subgroups_table(by_group, lead, experiment.scale.proper_score))
 
@@ -119,9 +128,10 @@ def _trees(dataset: Dataset, stored: StoredExperiment, writer: ResultWriter) -> 
     }
     write_json(explorable, outputs["trees.json"], indent=None)
 
-    writer.table("table2_leaf_example", score_tables.leaf_example_table(fits.leaf_example))
+    if "leaf_example" in experiment.extras:
+        writer.table("table2_leaf_example", score_tables.leaf_example_table(fits.leaf_example))
     lead = experiment.lead_model.name if experiment.lead_model.is_tree else models[0].name
-    writer.figure("figure3_tree", trees.tree_figure, whole[lead], names, lead)
+    writer.figure("figure3_tree", trees.tree_figure, whole[lead], names, lead, data.scale.labels)
 
 
 def warm_up() -> None:

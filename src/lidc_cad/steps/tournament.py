@@ -1,11 +1,11 @@
-"""Hold Wichard et al.'s tournament, on LIDC's nodules or on a user's table."""
+"""Hold Wichard et al.'s tournament, on a data set's nodules or on a user's table."""
 
 from pathlib import Path
 from typing import Any
 
-from lidc_cad.core.names import Outputs, features_file
+from lidc_cad.core.names import LIDC, Outputs, features_file
 from lidc_cad.datasets.lidc.cohorts import warn_of_doubts
-from lidc_cad.datasets.stored import StoredDataset
+from lidc_cad.datasets.opening import stored_dataset
 from lidc_cad.evaluation.cohort import training_cohort
 from lidc_cad.papers.wichard2008.nodule_cases import nodule_entry
 from lidc_cad.papers.wichard2008.table_cases import table_entry
@@ -18,12 +18,14 @@ def run(results: Path, settings: dict[str, Any], seed: int, threads: int, output
         on_table = TableTournament(**settings)
         return hold_tournament(table_entry(on_table), on_table, seed, threads, outputs)[1]
 
-    dataset, chosen = StoredDataset(results), NoduleTournament(**settings)
+    chosen = NoduleTournament(**settings)
+    dataset = stored_dataset(results, chosen.dataset_name)
     cohort, data = training_cohort(dataset, chosen.experiment)
-    warn_of_doubts(cohort, chosen.rating)
+    if dataset.name == LIDC:
+        warn_of_doubts(cohort, chosen.rating)
     files = {
-        "features": results / "data" / features_file(chosen.mask),
-        "nodules": results / "data/nodules.csv",
+        "features": dataset.folder / features_file(chosen.mask),
+        "nodules": dataset.folder / "nodules.csv",
     }
     entry = nodule_entry(data, chosen, cohort.exclusions, files | chosen.own_files)
     return hold_tournament(entry, chosen, seed, threads, outputs)[1]

@@ -5,12 +5,14 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from lidc_cad.core.names import Outputs
 from lidc_cad.core.predictions import Predictions
-from lidc_cad.datasets.stored import StoredDataset
-from lidc_cad.evaluation.cross_validation import cross_validate
+from lidc_cad.evaluation.cross_validation import cross_validate, predict_external
+from lidc_cad.evaluation.external import check_unseen, external_set
+from lidc_cad.evaluation.fitting import cases_of, fit
 from lidc_cad.evaluation.leaks import check_own_features
 from lidc_cad.evaluation.learning_curve import learning_curve
 from lidc_cad.evaluation.splits import VALIDATION
@@ -20,7 +22,7 @@ from lidc_cad.papers.zinovev2012 import protocol
 from lidc_cad.papers.zinovev2012.diagnosis import predict_diagnosed
 from lidc_cad.papers.zinovev2012.leaf_example import leaf_predictions
 from lidc_cad.prediction.model_file import save_model
-from lidc_cad.prediction.saved import final_model
+from lidc_cad.prediction.saved import saved_model, training_facts
 from lidc_cad.results.experiment import Fits, StoredExperiment, write_fits
 from lidc_cad.runtime.messages import counted
 from lidc_cad.runtime.processes import in_processes
@@ -37,11 +39,15 @@ def run(
     threads: int,
     outputs: Outputs,
 ) -> str:
-    dataset, stored = StoredDataset(results), StoredExperiment(results, name, settings)
-    experiment = stored.settings
+    stored = StoredExperiment(results, name, settings)
+    dataset, experiment = stored.dataset, stored.settings
     tables = feature_tables(dataset, experiment, experiment.mask)
     data = stored.training_set(tables)
     check_own_features(data, experiment)
+    abroad = None
+    if experiment.test_on:
+        check_unseen(dataset, stored.training_nodules, stored.other_dataset)
+        abroad = external_set(stored.other_dataset, experiment, data.feature_names)
     splits = protocol.splits(data, experiment, seed)
     leaf_example = leaf_predictions()  # first, as it loads the compiled code for all workers
 
@@ -66,7 +72,7 @@ def run(
     diagnosed = pd.DataFrame(columns=["nodule_id"])
     if "diagnosis" in experiment.extras:
         diagnosed = predict_diagnosed(dataset, tables, data, experiment.lead_model, seed, threads)
-    write_csv(diagnosed, outputs["diagnosed.csv"])
+    write_columns(diagnosed, outputs["diagnosed.npz"])
 
     def switched(setting: str) -> tuple[TrainingSet, Experiment]:
         other = experiment.switched(setting)
@@ -75,14 +81,20 @@ def run(
         return stored.training_set(feature_tables(dataset, other, other.mask)), other
 
     models, audited = experiment.models[1:], protocol.AUDITED_SETTINGS * is_audited
-    final = data, predictions, stored.training_nodules, experiment.mask, seed, outputs["models"]
+    finish = partial(_finish, stored, data, predictions, abroad, seed, outputs["models"])
     tasks: list[Callable[[], Any]] = [
-        partial(_write_predictions, predictions, "uncertainty" in experiment.reports, outputs),
+        # External predictions go in the same files, which must then wait for them.
+        partial(_write_predictions, predictions, None, experiment, outputs) if not abroad else list,
         *(partial(_run_again, key, *switched(key), seed, max(threads // 2, 1)) for key in audited),
-        *(partial(_save, model, *final) for model in models),
+        *(partial(finish, model) for model in experiment.models),
         partial(write_fits, fits, outputs["fits.json"]),
     ]
-    totals = in_processes(tasks, threads, "finishing")[1 : 1 + len(audited)]
+    done = in_processes(tasks, threads, "finishing")[1:-1]
+    totals, shares = done[: len(audited)], done[len(audited) :]
+    if abroad:
+        by_model = dict(zip((model.name for model in experiment.models), shares, strict=True))
+        external = predict_external(abroad, experiment, by_model)
+        _write_predictions(predictions, external, experiment, outputs)
     write_csv(
         pd.concat([pd.DataFrame(columns=["switched"]), *totals]), outputs["switched_totals.csv"]
     )
@@ -105,25 +117,38 @@ def _run_again(
     return predictions.patient_totals().assign(switched=setting)
 
 
-def _write_predictions(predictions: Predictions, has_sets: bool, outputs: Outputs) -> None:
+def _write_predictions(
+    predictions: Predictions, external: Predictions | None, experiment: Experiment, outputs: Outputs
+) -> None:
     write_columns(predictions.table, outputs["predictions.npz"])
-    held_out = predictions.held_out
+    write_columns(external.table if external else pd.DataFrame(), outputs["external.npz"])
+    rows = predictions.held_out.table
+    rows = pd.concat([rows, external.table]) if external else rows
     columns = ["nodule_id", "model", "subset", "fold", *predictions.scale.columns]
-    write_csv(held_out.where(repeat=1, case="nodule").table[columns], outputs["predictions.csv"])
-    columns = ["repeat", "case", "annotation_id", *columns, *["conformal_threshold"] * has_sets]
-    write_csv(held_out.table[columns], outputs["predictions_all_repeats.csv.gz"])
+    write_csv(rows.query("repeat == 1 and case == 'nodule'")[columns], outputs["predictions.csv"])
+    sets = ["conformal_threshold"] * ("uncertainty" in experiment.reports)
+    columns = ["repeat", "case", "annotation_id", *columns, *sets]
+    write_csv(rows[columns], outputs["predictions_all_repeats.csv.gz"])
 
 
-def _save(
-    model: Model,
+def _finish(
+    stored: StoredExperiment,
     data: TrainingSet,
     predictions: Predictions,
-    nodules: pd.DataFrame,
-    mask: str,
+    abroad: TrainingSet | None,
     seed: int,
     folder: Path,
-) -> None:
-    out_of_fold = predictions.where(model=model.name, repeat=1, subset="cv")
-    save_model(
-        final_model(model, data, out_of_fold, nodules, mask, seed), folder / f"{model.name}.npz"
-    )
+    model: Model,
+) -> np.ndarray | None:
+    """Fit a model on the whole cohort, save it, and return its shares for any external cases."""
+    fitted = fit(model, data, np.ones(len(data.scored), bool), seed)
+    if model.type != "prior":
+        out_of_fold = predictions.where(model=model.name, repeat=1, subset="cv")
+        about = training_facts(
+            stored.settings, model, stored.training_nodules, stored.dataset, seed
+        )
+        save_model(saved_model(fitted, data, out_of_fold, about), folder / f"{model.name}.npz")
+    if not abroad:
+        return None
+    X = cases_of(model, abroad).X
+    return fitted.predict(X) if len(X) else np.empty((0, fitted.levels))

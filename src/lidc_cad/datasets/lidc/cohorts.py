@@ -1,4 +1,4 @@
-"""What LIDC adds to choosing a cohort: its releases, its patient ids, and its known faults."""
+"""What LIDC adds to choosing a cohort: its patient ids, and its known faults."""
 
 from collections.abc import Iterable
 from pathlib import Path
@@ -10,23 +10,12 @@ from lidc_cad.datasets.lidc.pylidc_db import lidc_scans
 from lidc_cad.errors import InputError
 from lidc_cad.nodules.cohort import NO_PIXELS, Cohort
 from lidc_cad.runtime.messages import log
-from lidc_cad.settings.cohort import CohortSettings
-
-
-def wanted_scans(chosen: CohortSettings, scans: pd.DataFrame) -> tuple[pd.Series, list[Exclusion]]:
-    if chosen.cohort == "all":
-        return scans["series_uid"].notna(), []
-    if chosen.cohort == "first_release":
-        return scans["first_release"], []
-    return listed_scans(chosen.patient_file, chosen.cohort, "cohort", scans)
 
 
 def listed_scans(
     file: Path | None, ids: Iterable[str] | None, setting: str, scans: pd.DataFrame
 ) -> tuple[pd.Series, list[Exclusion]]:
     """Mark the scans of the patients in a file or, without one, in a list."""
-    if not (file or ids):
-        return scans["series_uid"].isna(), []
     # The readers of sheets are slow to import.
     from lidc_cad.datasets.lidc.patient_list import patient_id, read_patient_list
 

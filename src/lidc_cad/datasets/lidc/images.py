@@ -12,6 +12,7 @@ from lidc_cad.core.records import DICOM, POSITION_TOLERANCE, PRONE_VOLUME, Slice
 from lidc_cad.datasets.lidc import MISSING
 from lidc_cad.datasets.lidc.pylidc_db import all_slice_positions
 from lidc_cad.errors import InputError
+from lidc_cad.io import dicom_series
 from lidc_cad.io.dicom_pixels import read_hounsfield
 from lidc_cad.io.image import Image
 from lidc_cad.io.images import read_volume_image
@@ -40,14 +41,7 @@ def acquisition(entry: Slice) -> dict[str, object]:
         image = read_volume_image(Path(entry.path))
         return {"pixel_spacing": image.pixel_spacing[1], "slice_spacing": image.thickness}
     header = pydicom.dcmread(entry.path, stop_before_pixels=True, force=True)
-    thickness = float(header.get("SliceThickness") or np.nan)
-    return {
-        "pixel_spacing": float((header.get("PixelSpacing") or [np.nan])[0]),
-        "slice_spacing": abs(float(header.get("SpacingBetweenSlices") or thickness)),
-        "slice_thickness": thickness,
-        "contrast": bool(header.get("ContrastBolusAgent")),
-        "manufacturer": str(header.get("Manufacturer") or ""),
-    }
+    return dicom_series.acquisition(header, header)
 
 
 class ScanReader:

@@ -9,11 +9,9 @@ from lidc_cad.core.dataset import Dataset
 from lidc_cad.errors import InputError
 from lidc_cad.features import MASKS
 from lidc_cad.papers.zinovev2012 import diagnosis_statistics as statistics
-from lidc_cad.reporting.palette import GREEN, MODEL, READERS
+from lidc_cad.reporting.outcomes import roc_panel
 from lidc_cad.reporting.style import PAGE_WIDTH, styled
 from lidc_cad.reporting.table import INTERVALS, Table, p_value, with_interval
-
-_LOOKS = {"model": (MODEL, "-"), "radiologists": (READERS, "--"), "size": (GREEN, "-.")}
 
 
 def cases_by_unit(dataset: Dataset, **predicted: pd.DataFrame) -> dict[str, pd.DataFrame]:
@@ -101,15 +99,8 @@ def claims_table(units: Mapping[str, pd.DataFrame], nodules: pd.DataFrame, seed:
 def roc_figure(units: Mapping[str, pd.DataFrame], seed: int) -> Figure:
     figure = Figure(figsize=(PAGE_WIDTH, 3.7))
     for axes, (unit, cases) in zip(figure.subplots(1, len(units)), units.items(), strict=True):
-        axes.plot([0, 1], [0, 1], color="black", linewidth=0.6)
-        for source, (colour, line) in _LOOKS.items():
-            curve = statistics.band(cases, source, seed)
-            axes.plot([0, *curve["false"]], [0, *curve["true"]], line, color=colour, label=source)
-            axes.fill_between(
-                curve["false"], curve["low"], curve["high"], color=colour, alpha=0.1, lw=0
-            )
-        axes.set(xlabel="False positive rate", ylabel="Sensitivity", aspect="equal")
-        axes.set(title=f"By {unit}, n = {len(cases)}", xlim=(-0.01, 1), ylim=(0, 1.01))
-        axes.legend(loc="lower right")
+        scores = {source: cases[source].to_numpy() for source in statistics.SOURCES}
+        roc_panel(axes, cases["patient_id"], cases["malignant"].to_numpy(), scores, seed)
+        axes.set_title(f"By {unit}, n = {len(cases)}")
     figure.suptitle("ROC against the diagnosis, with pointwise 95% bands")
     return figure

@@ -30,7 +30,7 @@ def suspicion(nodules: pd.DataFrame) -> pd.DataFrame:
     known = nodules[nodules["diagnosis"] != "indeterminate"]
     scores = {
         "malignant": known["diagnosis"] == "malignant",
-        "model": known[share_columns(5)] @ _RATINGS,
+        "model": (known[share_columns(5)] @ _RATINGS).round(9),  # so that equal shares tie
         "radiologists": (known[[f"readers_{name}" for name in share_columns(5)]] @ _RATINGS).round(
             9
         ),
@@ -55,22 +55,6 @@ def areas(cases: pd.DataFrame, seed: int) -> pd.DataFrame:
         gap, p = tested(area[first] - area[second])
         rows.append({"measure": f"{first} less {second}", **estimate_columns("value", gap), "p": p})
     return pd.DataFrame(rows).assign(malignant=positive.sum(), benign=(~positive).sum())
-
-
-def band(cases: pd.DataFrame, source: str, seed: int) -> pd.DataFrame:
-    """Return one source's ROC curve, and its sensitivity's 95% range at each point."""
-    weights = Bootstrap(cases["patient_id"], seed).weights(cases["patient_id"])
-    false, true = roc.curves(cases["malignant"].to_numpy(), cases[source].to_numpy(), weights)
-    grid = np.linspace(0, 1, 201)
-    sensitivity = np.array(
-        [
-            np.interp(grid, x, y)
-            for x, y in zip(false, true, strict=True)
-            if np.isfinite(x + y).all()
-        ]
-    )
-    low, high = np.percentile(sensitivity[1:], [2.5, 97.5], axis=0)
-    return pd.DataFrame({"false": grid, "true": sensitivity[0], "low": low, "high": high})
 
 
 def false_positives(cases: pd.DataFrame) -> dict[str, float]:

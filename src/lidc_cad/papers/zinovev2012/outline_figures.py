@@ -12,11 +12,11 @@ from lidc_cad.core.records import Contour
 from lidc_cad.core.scale import Scale
 from lidc_cad.nodules.frames import Frame
 from lidc_cad.reporting.palette import GREY, LUNG_WINDOW, ORANGE, PALETTE
-from lidc_cad.reporting.style import PAGE_WIDTH, styled
+from lidc_cad.reporting.style import PAGE_WIDTH, short, styled
 
 # Gives the slice that a contour of a series was drawn on, or None if it is not at hand.
 SliceOf = Callable[[str, Contour], np.ndarray | None]
-_MOST_SLICES = 6
+_MOST_SLICES, _MOST_READERS = 6, 12
 _SOURCES = ["radiologists", "model", "diagnosis"]
 
 
@@ -25,6 +25,7 @@ def readers_figure(
     votes: pd.DataFrame, contours: Mapping[str, Sequence[Contour]], slice_of: SliceOf, scale: Scale
 ) -> Figure:
     """Figure 2. Draw one nodule: a row for each of its `votes`, and a column for each slice."""
+    votes = votes.head(_MOST_READERS)
     drawn = [contour for key in votes["annotation_id"] for contour in contours[key]]
     positions, frame = sorted({contour.z for contour in drawn}), Frame.around(drawn)
     columns = min(len(positions), _MOST_SLICES)
@@ -36,15 +37,17 @@ def readers_figure(
         1.1 * len(votes) + 0.8, (-0.35, 1.08 * columns), (1.08 * len(votes), -0.15)
     )
     for row, (colour, (_, vote)) in enumerate(zip(PALETTE * 2, votes.iterrows(), strict=False)):
-        label = f"Reader {vote['reader']}\n{scale.title} {vote[scale.name]}"
+        words = f"Reader {vote['reader']}", f"{scale.title} {vote[scale.name]}"
+        label = "\n".join(short(line, 20) for line in words)
         axes.text(-0.05, 1.08 * row + 0.5, label, rotation=90, ha="right", va="center", ma="center")
         for column, z in enumerate(shown):
             lines = [c for c in contours[vote["annotation_id"]] if c.z == z]
             _panel(axes, (1.08 * column, 1.08 * row), frame, lines, images[z], colour)
-    for column, z in enumerate(shown):
+    for column, z in enumerate(shown if len(positions) > 1 else ()):
         axes.text(1.08 * column + 0.5, -0.05, f"z = {z:.1f} mm", ha="center")
     figure.suptitle(f"Each reader's outline and rating of one nodule of {patient}")
-    figure.supxlabel(f"{columns} of the nodule's {len(positions)} slices.")
+    if len(positions) > 1:
+        figure.supxlabel(f"{columns} of the nodule's {len(positions)} slices.")
     return figure
 
 

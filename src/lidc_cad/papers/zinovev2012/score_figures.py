@@ -5,7 +5,7 @@ from matplotlib.figure import Figure
 
 from lidc_cad.core.predictions import Predictions
 from lidc_cad.reporting.palette import GREY, MODEL, READERS
-from lidc_cad.reporting.style import looks, styled
+from lidc_cad.reporting.style import level_ticks, looks, styled
 
 
 @styled
@@ -19,11 +19,12 @@ def distributions_figure(predictions: Predictions) -> Figure:
     # Lines join ordered ratings only.
     solid, dashed = ("-", "--") if predictions.scale.ordered else ("", "")
     axes.fill_between(levels, readers, predicted, color=GREY, alpha=0.15, lw=0, visible=bool(solid))
-    axes.plot(levels, readers, f"o{solid}", color=READERS, label="Radiologists", clip_on=False)
+    axes.plot(levels, readers, f"o{solid}", color=READERS, label="Assigned", clip_on=False)
     label = f"Predicted by {model}, held out"
     axes.plot(levels, predicted, f"s{dashed}", color=MODEL, label=label, ms=4, clip_on=False)
-    axes.set(xticks=levels, ylim=(0, 1), ylabel="Probability", title=f"{patient}, nodule {nodule}")
-    axes.set_xlabel(f"{predictions.scale.title} rating")
+    level_ticks(axes, predictions.scale.labels)
+    axes.set(ylim=(0, 1), ylabel="Probability", title=f"{patient}, nodule {nodule}")
+    axes.set_xlabel(predictions.scale.title)
     axes.legend()
     figure.suptitle("One nodule's assigned and predicted distributions")
     return figure

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from lidc_cad.core.predictions import Predictions
-from lidc_cad.core.scale import share_columns
+from lidc_cad.core.scale import Scale, share_columns
 from lidc_cad.papers.zinovev2012.published import LEAF_EXAMPLE
 from lidc_cad.reporting.score_tables import (
     annotations_note,
@@ -26,8 +26,9 @@ _LABELS = {
 _THREES = {"drop": "left out", "low": "as low", "high": "as high"}
 
 
-def _setup(model: Model) -> tuple[str, str, str]:
-    label = _LABELS.get(model.learnt_label, f"high or low, 3s {_THREES[model.threes]}")
+def _setup(model: Model, scale: Scale) -> tuple[str, str, str]:
+    middle = f"{scale.middle_in_words}s" if scale.middle_in_words == "3" else "the middle"
+    label = _LABELS.get(model.learnt_label, f"high or low, {middle} {_THREES[model.threes]}")
     if model.type == "tdt_annotations":
         return (
             "annotation",
@@ -43,7 +44,7 @@ def setups_table(experiment: Experiment, first_repeat: Predictions) -> Table:
     counts = counts.reindex(columns=["cv", "validation"], fill_value=0)
     data = pd.DataFrame(
         [
-            (m.name, MODEL_TYPES[m.type].title, *_setup(m), *counts.loc[m.name])
+            (m.name, MODEL_TYPES[m.type].title, *_setup(m, experiment.scale), *counts.loc[m.name])
             for m in experiment.models
         ],
         columns=["model", "algorithm", "case", "outline", "label", "training", "validation"],

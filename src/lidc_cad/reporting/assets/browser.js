@@ -2,7 +2,7 @@
 
 const filters = document.getElementById("filters").elements;
 const treeControls = document.getElementById("tree-controls").elements;
-let experiment, model, chosen;
+let dataset, experiment, model, chosen;
 
 const numberColumn = (title, data, digits) => ({
   title,
@@ -41,6 +41,9 @@ function fill(select, options) {
 
 function chooseExperiment() {
   experiment = DATA.experiments[filters.experiment.value];
+  dataset = DATA.datasets[experiment.dataset];
+  const diagnoses = d3.sort(new Set(dataset.nodules.map(({ diagnosis }) => diagnosis).filter(Boolean)));
+  fill(filters.diagnosis, [["", "any or none"], ...diagnoses.map((name) => [name, name])]);
   fill(filters.model, experiment.models.map(({ name }, at) => [at, name]));
   filters.model.value = experiment.models.findIndex(({ name }) => name === experiment.lead);
   d3.select("#error-name").text(experiment.error);
@@ -50,11 +53,11 @@ function chooseExperiment() {
 function chooseModel() {
   model = experiment.models[filters.model.value];
   const places = new Map(experiment.nodules.map((index, at) => [index, at]));
-  const rows = DATA.nodules.map((nodule, index) => {
+  const rows = dataset.nodules.map((nodule, index) => {
     const at = places.get(index);
     return {
       nodule,
-      spread: DATA.spreads[experiment.rating][index],
+      spread: dataset.spreads[experiment.rating]?.[index] ?? null,
       shares: experiment.shares[at],
       fold: experiment.folds[at],
       predicted: model.predicted[at],
@@ -93,7 +96,7 @@ function choose(row) {
   d3.selectAll("#nodules tbody tr").classed("chosen", function () {
     return row !== undefined && table.row(this).data() === row;
   });
-  showNodule(row, experiment, model);
+  showNodule(row, dataset, experiment, model);
   treeControls.fold.value = row?.path ? row.fold : 0;
   drawTree();
 }
@@ -116,6 +119,11 @@ function goTo(row) {
 
 // report.html#ID opens at that nodule. Filters are lifted only if they hide it.
 function followLink() {
+  const owner = DATA.experiments.findIndex((each) => DATA.datasets[each.dataset].nodules.some(linked));
+  if (owner >= 0 && !dataset.nodules.some(linked)) {
+    filters.experiment.value = owner;
+    chooseExperiment();
+  }
   const row = table.rows().data().toArray().find(({ nodule }) => linked(nodule));
   if (!row && !/^#N-/i.test(location.hash)) return;
   if (row && !listed().includes(row)) {
@@ -157,8 +165,6 @@ treeControls.fold.addEventListener("input", drawTree);
 treeControls.expand.addEventListener("click", () => openAll(true));
 treeControls.collapse.addEventListener("click", () => openAll(false));
 
-const diagnoses = d3.sort(new Set(DATA.nodules.map(({ diagnosis }) => diagnosis).filter(Boolean)));
-fill(filters.diagnosis, [["", "any or none"], ...diagnoses.map((name) => [name, name])]);
 fill(filters.experiment, DATA.experiments.map(({ name }, at) => [at, name]));
 chooseExperiment();
 followLink();

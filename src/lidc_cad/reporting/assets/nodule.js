@@ -4,7 +4,7 @@ const VERDICTS = { outlined: "outlined, not rated", small: "under 3 mm", non_nod
 const percent = d3.format(".0%");
 const words = (name) => name.replaceAll("_", " ");
 
-function showNodule(row, experiment, model) {
+function showNodule(row, dataset, experiment, model) {
   const detail = d3.select("#detail").html("");
   if (!row) return detail.append("p").text("No nodule meets these filters.");
   const { nodule } = row;
@@ -14,35 +14,35 @@ function showNodule(row, experiment, model) {
   const facts = [
     nodule.diameter !== null && `${nodule.diameter.toFixed(1)} mm`,
     nodule.slice !== null && `slice ${nodule.slice}`,
-    nodule.readers.length > 4 && `${nodule.readers.length} reading sessions`,
-    nodule.finding && `diagnosis: ${nodule.finding}`,
+    experiment.dataset === "lidc" && nodule.readers.length > 4 && `${nodule.readers.length} reading sessions`,
+    nodule.diagnosis && `diagnosis: ${nodule.finding || nodule.diagnosis}`,
   ];
   detail.append("p").text(facts.filter(Boolean).join("; "));
-  readersTable(detail.append("table"), nodule, experiment.rating);
+  readersTable(detail.append("table"), nodule, dataset, experiment.rating);
   detail.append("p").attr("class", "note")
-    .text("Each outline is on that reader's largest slice. Point at a rating for its scale." + (DATA.has_ct ? "" : " Set images in the config to see CT."));
+    .text("Each outline is on that reader's largest slice. Point at a rating for its scale." + (dataset.has_ct || experiment.dataset !== "lidc" ? "" : " Set images in the config to see CT."));
 
   if (!row.predicted) return detail.append("p").text("It is not among this experiment's nodules.");
-  detail.append("h4").text(`Distribution of ${words(experiment.rating)} ratings`);
-  pairedBars(detail.append("svg"), row.shares, row.predicted, model.name);
-  detail.append("p").attr("class", "note").text(DATA.meanings[experiment.rating]);
+  detail.append("h4").text(`Distribution of ${words(experiment.rating)}`);
+  pairedBars(detail.append("svg"), experiment.levels, row.shares, row.predicted, model.name);
+  detail.append("p").attr("class", "note").text(dataset.meanings[experiment.rating] ?? "");
   if (row.path) pathList(detail, row, model);
 }
 
-function readersTable(table, nodule, predictedRating) {
+function readersTable(table, nodule, dataset, predictedRating) {
   const addRow = (title) => {
     const row = table.append("tr");
     row.append("th").attr("scope", "row").text(title);
     return row.selectAll("td").data(nodule.readers).join("td");
   };
-  addRow("Reader").text((reader, index) => index + 1);
+  addRow("Reader").text((reader, index) => reader.name ?? index + 1);
   addRow("Outline").each(function (reader, index) {
     if (reader.ratings) outline(d3.select(this).append("svg"), nodule.frame, reader, index);
     else d3.select(this).text(VERDICTS[reader.verdict]);
   });
-  DATA.ratings.forEach((rating, at) => {
+  dataset.ratings.forEach((rating, at) => {
     const cells = addRow(words(rating)).text((reader) => reader.ratings?.[at] ?? "");
-    d3.select(cells.node().parentNode).classed("predicted", rating === predictedRating).attr("title", DATA.meanings[rating]);
+    d3.select(cells.node().parentNode).classed("predicted", rating === predictedRating).attr("title", dataset.meanings[rating]);
   });
 }
 
@@ -57,12 +57,12 @@ function outline(svg, [left, top, side], reader, index) {
   }
 }
 
-function pairedBars(svg, readers, predicted, model) {
+function pairedBars(svg, levels, readers, predicted, model) {
   const series = [
-    { name: "Radiologists (left)", shares: readers, colour: DATA.colours.readers },
+    { name: "Assigned (left)", shares: readers, colour: DATA.colours.readers },
     { name: `${model}, held out (right)`, shares: predicted, colour: DATA.colours.model },
   ];
-  const x = d3.scaleBand(d3.range(1, readers.length + 1), [0, 440]).padding(0.15);
+  const x = d3.scaleBand(levels, [0, 440]).padding(0.15);
   const y = d3.scaleLinear([0, 1], [120, 34]);
   const width = x.bandwidth() / 2;
   svg.attr("class", "bars").attr("viewBox", "0 0 440 142").attr("role", "img")
@@ -72,7 +72,7 @@ function pairedBars(svg, readers, predicted, model) {
     svg.append("rect").attr("x", 10 + 150 * side).attr("y", 3).attr("width", 10).attr("height", 10).attr("fill", colour);
     svg.append("text").attr("x", 24 + 150 * side).attr("y", 12).text(name);
     const bars = svg.selectAll(null).data(shares).join("g")
-      .attr("transform", (share, at) => `translate(${x(at + 1) + side * width} ${y(share)})`);
+      .attr("transform", (share, at) => `translate(${x(levels[at]) + side * width} ${y(share)})`);
     bars.append("rect").attr("width", width - 1).attr("height", (share) => y(0) - y(share)).attr("fill", colour);
     bars.append("text").attr("x", width / 2).attr("y", -3).attr("text-anchor", "middle").text(percent);
   });
@@ -84,6 +84,6 @@ function pathList(detail, row, model) {
   detail.append("h4").text("Its path through the tree that never saw it");
   detail.append("ol").selectAll("li").data(values).join("li")
     .text((value, at) => `${branch(model, tree, nodes[at], nodes[at + 1])} (it is ${value})`);
-  detail.append("p").text(`That leaf holds ${tree.cases[nodes.at(-1)]} training cases. Features named size are in pixels, and intensity in HU. `)
+  detail.append("p").text(`That leaf holds ${tree.cases[nodes.at(-1)]} training cases. Features named size are in pixels, and intensity in HU on CT. `)
     .append("a").attr("href", "#tree").text("See it in the whole tree.");
 }

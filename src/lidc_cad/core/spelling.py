@@ -1,0 +1,17 @@
+"""Telling when two cells of a sheet say the same thing."""
+
+import re
+from unicodedata import normalize
+
+
+def same_form(text: str) -> str:
+    """Spell an id or a rating one way, whatever its letter case, spaces and padding zeros.
+
+    >>> [same_form(text) for text in ("4 A", "007", "7,0", "2.50", "P-01", "1e3")]
+    ['4a', '7', '7', '2.5', 'p-01', '1e3']
+    """
+    text = "".join(normalize("NFKC", text).casefold().replace("\N{MINUS SIGN}", "-").split())
+    if number := re.fullmatch(r"(-?)0*([0-9]+)(?:[.,]([0-9]*?)0*)?", text):
+        sign, whole, decimals = number.groups()
+        return sign + whole + (f".{decimals}" if decimals else "")
+    return text

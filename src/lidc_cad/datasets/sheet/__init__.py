@@ -1,0 +1,1 @@
+"""Any data set that a sheet describes. Start from `reader.read_sheet`."""

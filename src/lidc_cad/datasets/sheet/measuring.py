@@ -1,0 +1,110 @@
+"""Measuring one row of a sheet: its mask, on its image."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from lidc_cad.core.patch import Patch
+from lidc_cad.datasets.sheet.cache import packed, unpacked
+from lidc_cad.errors import InputError
+from lidc_cad.features import families_for
+from lidc_cad.features.measure import measure_patch
+from lidc_cad.features.region_3d import REACH
+from lidc_cad.io.scans import ScanOpener, check_hounsfield, slice_checksum
+from lidc_cad.nodules.crop import crop
+from lidc_cad.nodules.masks import SliceMask, voxel_masks
+
+
+class Files(NamedTuple):
+    """What a row says is to be measured."""
+
+    image: str
+    mask: str
+    label: str
+    pixel_size: float | None
+
+
+class Measured(NamedTuple):
+    scan: dict[str, Any]  # its columns in the table of scans
+    masks: dict[int, SliceMask]  # by the index of their slice
+    positions: list[float]  # of those slices, in mm
+    first_number: int  # of the first of them, counted from 1 at the head
+    diameter_mm: float
+    volume_mm3: float
+    pixel_checksum: str  # of its largest slice
+    features: dict[str, float]
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> "Measured":
+        masks = {int(at): SliceMask(*unpacked(*mask)) for at, mask in stored["masks"].items()}
+        return cls(**stored)._replace(masks=masks)
+
+    def to_json(self) -> dict[str, Any]:
+        return self._asdict() | {"masks": {at: packed(*mask) for at, mask in self.masks.items()}}
+
+    def slice_number(self, z: float) -> int:
+        """Return the number of its slice that is nearest to a position."""
+        indices = list(self.masks)
+        return (
+            self.first_number
+            + indices[0]
+            - indices[np.abs(np.subtract(self.positions, z)).argmin()]
+        )
+
+
+def measure_row(files: Files, reader: ScanOpener) -> Measured:
+    """Measure every family that the image allows. Raises `InputError` if the row is unusable."""
+    paths, labels = (Path(files.image), Path(files.mask)), [files.label] * bool(files.label)
+    image, drawn = reader.read(*paths, labels, files.pixel_size)
+    if len(drawn.segments) > 1:
+        held = ", ".join(map(str, drawn.segments[:5]))
+        raise InputError(f"{files.mask} has several regions ({held}). Name one in a column label.")
+    masks = voxel_masks(drawn.segments[0].voxels(image))
+    largest, middle = max(masks, key=lambda index: masks[index].area), len(image.origins) // 2
+    if image.modality == "ct":
+        check_hounsfield(paths[0], image.read(largest), image.read(middle))
+    patch = crop(image, [masks], REACH)
+    mm = 1 if image.is_in_mm else np.nan
+    depth = 1 if image.dimensions == 3 else np.nan
+    scan = {
+        "pixel_spacing": mm * round(float(np.sqrt(image.pixel_spacing.prod())), 8),
+        "slice_spacing": depth * round(float(np.median(image.widths)), 3),
+        **image.acquisition,
+        "dimensions": image.dimensions,
+        "dicom_uid": image.identity.series_uid,
+        "pixel_checksum": slice_checksum(image, middle),
+    }
+    return Measured(
+        scan,
+        masks,
+        image.heights[list(masks)].round(4).tolist(),
+        len(image.origins) - min(masks),
+        mm * max(_diameter(mask.pixels, image.pixel_spacing) for mask in masks.values()),
+        depth * float(patch.mask.sum() * np.prod(patch.spacing)),
+        scan["pixel_checksum"] if largest == middle else slice_checksum(image, largest),
+        features_of(patch, families_for(image.modality, image.dimensions, image.is_in_mm)),
+    )
+
+
+def features_of(patch: Patch, families: Sequence[str]) -> dict[str, float]:
+    """Measure in single precision, as the tables have it."""
+    values = measure_patch(patch.supine(), families)
+    if "size3d" not in families:  # the image is 2D
+        values.pop("mm_slice_spacing", None)
+    return dict(zip(values, np.array(list(values.values()), np.float32).tolist(), strict=True))
+
+
+def warm_up(in_3d: bool) -> None:
+    """Load the compiled code once, for all workers."""
+    patch = Patch.of(np.zeros((1, 1, 1)), np.ones((1, 1, 1), bool), (1, 1, 1))
+    measure_patch(patch, families_for("ct", 3 if in_3d else 2))
+
+
+def _diameter(pixels: np.ndarray, spacing: np.ndarray) -> float:
+    """Return the longest line between two pixels. It joins the ends of two rows."""
+    rows = np.flatnonzero(pixels.any(axis=1))
+    first, last = pixels[rows].argmax(axis=1), pixels.shape[1] - 1 - pixels[rows, ::-1].argmax(1)
+    down, across = np.subtract.outer(rows, rows), np.subtract.outer(last, first)
+    return float(np.sqrt(((spacing[0] * down) ** 2 + (spacing[1] * across) ** 2).max()))

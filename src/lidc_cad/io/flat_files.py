@@ -1,0 +1,105 @@
+"""Images and masks with two dimensions: pictures such as PNG, and 2D DICOM, NIfTI or NRRD."""
+
+import warnings
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import PIL.Image
+from PIL import ImageOps
+
+from lidc_cad.core.records import MAX_IMAGE_SIDE
+from lidc_cad.errors import InputError, ModalityError
+from lidc_cad.io.image import AXIAL, Image
+from lidc_cad.io.label_volumes import marked_voxels
+from lidc_cad.io.paths import is_picture
+from lidc_cad.io.segments import Choice, Masks, Segment
+
+_LUMA = (0.299, 0.587, 0.114)  # ITU-R 601, as Pillow has it
+_MAX_SIDE = 2 * MAX_IMAGE_SIDE  # a mammogram has up to 6,000 pixels
+
+
+@dataclass(frozen=True, eq=False)
+class FlatSegment(Segment):
+    """A region of a 2D mask. Its `points` are slice 0, a row and a column."""
+
+    shape: tuple[int, ...]
+
+    def voxels(self, image: Image) -> np.ndarray:
+        if self.shape != image.shape:
+            sizes = (f"{shape[1]} x {shape[0]}" for shape in (self.shape, image.shape))
+            raise self._misfit("is drawn on {} pixels, not {}".format(*sizes))
+        return self.points
+
+
+def read_flat_image(path: Path, modality: str, pixel_size: float | None = None) -> Image:
+    """Read a 2D image in shades of grey. `pixel_size`, in mm, serves if the file states none."""
+    pixels, stated = _read(path, as_mask=False, modality=modality)
+    spacing = stated or (pixel_size and (pixel_size, pixel_size))
+    return Image.flat(pixels.astype(float))._replace(
+        steps=AXIAL * np.reshape(spacing or (1, 1), (2, 1)),
+        modality=modality,
+        dimensions=2,
+        is_in_mm=bool(spacing),
+    )
+
+
+def read_flat_masks(path: Path, choice: Choice) -> Masks:
+    """Read the chosen regions of a 2D mask. Black and transparent pixels are background."""
+    layer, _ = _read(path, as_mask=True)
+    places, values = marked_voxels(path, layer, choice)
+    if not len(places):
+        raise InputError(f"{path} marks no pixel.")
+    points = np.transpose(np.unravel_index(places, (1, *layer.shape)))
+    labels = choice.among(path, dict.fromkeys(map(int, np.unique(values)), ""))
+    return Masks([FlatSegment(each, "", points[values == each], layer.shape) for each in labels])
+
+
+def _read(path: Path, as_mask: bool, modality: str = "other") -> tuple[np.ndarray, tuple | None]:
+    """Return a file's pixels, and the spacing of its rows and columns if it states that."""
+    if not path.is_file():
+        raise InputError(f"{path} is not a file, but its image or mask has two dimensions.")
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return (_picture(path, as_mask), None) if is_picture(path) else _itk(path, modality)
+    except InputError:
+        raise
+    except Exception as error:  # the libraries raise a dozen unrelated types on damaged files
+        raise InputError(f"{path} is truncated or damaged, or is no image.") from error
+
+
+def _picture(path: Path, as_mask: bool) -> np.ndarray:
+    with PIL.Image.open(path) as picture:
+        _check_size(path, picture.size, getattr(picture, "n_frames", 1))
+        ImageOps.exif_transpose(picture, in_place=True)  # as a viewer shows it
+        if picture.mode.startswith(("I", "F")) or (as_mask and picture.mode == "P"):
+            return np.asarray(picture)
+        grey = np.asarray(picture.convert("L"))
+        if as_mask and "A" in picture.getbands():
+            is_opaque = np.asarray(picture.getchannel("A")) > 0
+            # On a transparent layer, black paint marks too.
+            return grey * is_opaque if is_opaque.all() or grey[is_opaque].any() else is_opaque * 1
+        return grey
+
+
+def _itk(path: Path, modality: str) -> tuple[np.ndarray, tuple | None]:
+    import SimpleITK as sitk
+
+    reader = sitk.ImageFileReader()
+    reader.SetFileName(str(path))
+    reader.ReadImageInformation()
+    _check_size(path, reader.GetSize()[:2], int(np.prod(reader.GetSize()[2:])))
+    stated = reader.GetMetaData("0008|0060").strip() if reader.HasMetaDataKey("0008|0060") else ""
+    if stated and modality not in ("other", stated.lower()):
+        raise ModalityError(f"{path} is DICOM {stated}, not {modality.upper()}.")
+    (width, height), (across, down) = reader.GetSize()[:2], reader.GetSpacing()[:2]
+    pixels = sitk.GetArrayFromImage(reader.Execute()).reshape(height, width, -1)
+    grey = pixels[..., :3] @ _LUMA if pixels.shape[2] > 2 else pixels[..., 0]
+    return grey, None if down == across == 1 else (down, across)  # 1 is ITK's default
+
+
+def _check_size(path: Path, sides: tuple[int, ...], frames: int) -> None:
+    if frames > 1:
+        raise InputError(f"{path} has {frames} slices, but its image or mask has two dimensions.")
+    if max(sides) > _MAX_SIDE:
+        raise InputError(f"{path} is past the limit of {_MAX_SIDE:,} pixels a side.")
