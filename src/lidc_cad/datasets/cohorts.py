@@ -62,6 +62,8 @@ def cohort_of(dataset: Dataset, chosen: CohortSettings, measured: pd.Series) -> 
         )
     if chosen.train_on_other_patients:
         learnt = select(wanted | ~person_of(scans).isin(person_of(scans)[wanted]))
+    if isinstance(dataset, StoredSheet):
+        cohort = sheet.with_unusable_rows(dataset, cohort)
     marked = learnt.nodules.assign(
         scored=learnt.nodules["nodule_id"].isin(cohort.nodules["nodule_id"])
     )

@@ -31,7 +31,7 @@ def run(step: dict[str, str], settings: dict[str, Any], threads: int, outputs: O
     pixels = combined_checksum(dataset.annotations["pixel_checksum"])
     about = {
         "settings": settings,
-        "folder": str(Path.cwd()),  # where the paths in the tables start
+        "folder": str(sheet.root.absolute()),  # where the paths in the tables start
         "has_named_readers": reading.has_named_readers,
         "patients": reading.patients,
         "sha256": {"table": file_checksum(sheet.path), **({"images": pixels} if keys else {})},

@@ -1,4 +1,4 @@
-"""Choosing a sheet's patients by their ids."""
+"""What a sheet adds to choosing a cohort: its patients' ids, and the rows that it left out."""
 
 from collections.abc import Iterable
 from pathlib import Path
@@ -9,6 +9,8 @@ from lidc_cad.core.records import Exclusion
 from lidc_cad.core.spelling import same_form
 from lidc_cad.datasets.sheet.stored import StoredSheet
 from lidc_cad.errors import InputError
+from lidc_cad.io.tables import read_csv
+from lidc_cad.nodules.cohort import Cohort
 
 
 def listed_scans(
@@ -26,6 +28,18 @@ def listed_scans(
     reason = "listed patient who has no usable row"
     absent = sorted(listed - set(patients))
     return patients.isin(listed), [Exclusion(patient, reason) for patient in absent]
+
+
+def with_unusable_rows(dataset: StoredSheet, cohort: Cohort) -> Cohort:
+    """Start a cohort's flow and exclusions at the sheet, before any row was left out."""
+    left_out = list(map(Exclusion._make, read_csv(dataset.folder / "exclusions.csv").to_numpy()))
+    whole = cohort.flow.head(1).assign(
+        patients=len(dataset.about["patients"]),
+        annotations=len(dataset.annotations) + len(left_out),
+    )
+    usable = cohort.flow.replace({"step": {"read": "a row that cannot be used"}})
+    flow = pd.concat([whole, usable], ignore_index=True)
+    return cohort._replace(flow=flow, exclusions=left_out + cohort.exclusions)
 
 
 def _read_ids(file: Path, title: str | None) -> list[str]:

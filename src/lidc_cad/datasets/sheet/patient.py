@@ -110,8 +110,7 @@ def _add_scan(members: list[_Read], job: Job, found: Found) -> None:
     for nodule in nodules:
         _add_nodule(nodule, outlines, ids, readers, found)
     count = len(readers) or max(len(nodule.voting) for nodule in nodules)
-    image = first.row.files.image if first.row.files else first.row.image
-    found.scans.append({**ids, "image": image, **facts, "readers": count})
+    found.scans.append({**ids, "image": first.row.image, **facts, "readers": count})
 
 
 def _outlines(members: list[_Read], uid: str, readers: list[str]) -> dict[Outline, _Read]:
@@ -166,7 +165,7 @@ def _add_nodule(
                 **ids,
                 "reader": reader,
                 "row": row.number,
-                "mask": row.files.mask if row.files else "",
+                "mask": row.mask,
                 "label": row.label,
                 "z": outline.z,
                 "width": width,

@@ -45,7 +45,7 @@ def readers_figure(
             _panel(axes, (1.08 * column, 1.08 * row), frame, lines, images[z], colour)
     for column, z in enumerate(shown if len(positions) > 1 else ()):
         axes.text(1.08 * column + 0.5, -0.05, f"z = {z:.1f} mm", ha="center")
-    figure.suptitle(f"Each reader's outline and rating of one nodule of {patient}")
+    figure.suptitle(f"Each reader's outline and rating of one nodule of patient {patient}")
     if len(positions) > 1:
         figure.supxlabel(f"{columns} of the nodule's {len(positions)} slices.")
     return figure

@@ -23,7 +23,7 @@ def distributions_figure(predictions: Predictions) -> Figure:
     label = f"Predicted by {model}, held out"
     axes.plot(levels, predicted, f"s{dashed}", color=MODEL, label=label, ms=4, clip_on=False)
     level_ticks(axes, predictions.scale.labels)
-    axes.set(ylim=(0, 1), ylabel="Probability", title=f"{patient}, nodule {nodule}")
+    axes.set(ylim=(0, 1), ylabel="Probability", title=f"Patient {patient}, nodule {nodule}")
     axes.set_xlabel(predictions.scale.title)
     axes.legend()
     figure.suptitle("One nodule's assigned and predicted distributions")

@@ -27,7 +27,7 @@ _THREES = {"drop": "left out", "low": "as low", "high": "as high"}
 
 
 def _setup(model: Model, scale: Scale) -> tuple[str, str, str]:
-    middle = f"{scale.middle_in_words}s" if scale.middle_in_words == "3" else "the middle"
+    middle = "3s" if scale.levels == (1, 2, 3, 4, 5) else "the middle"
     label = _LABELS.get(model.learnt_label, f"high or low, {middle} {_THREES[model.threes]}")
     if model.type == "tdt_annotations":
         return (
