@@ -1,6 +1,7 @@
 """Telling when two cells of a sheet say the same thing."""
 
 import re
+from collections.abc import Iterable
 from unicodedata import normalize
 
 
@@ -15,3 +16,15 @@ def same_form(text: str) -> str:
         sign, whole, decimals = number.groups()
         return sign + whole + (f".{decimals}" if decimals else "")
     return text
+
+
+def in_order(names: Iterable[str]) -> list[str]:
+    """Sort the different names as people would.
+
+    >>> in_order(["R10", "R2", "bo", "Ann", "R2"])
+    ['Ann', 'bo', 'R2', 'R10']
+    """
+    return sorted(
+        set(names),
+        key=lambda name: (re.sub(r"[0-9]+", lambda n: n[0].zfill(20), name.casefold()), name),
+    )

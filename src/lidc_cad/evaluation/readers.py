@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from lidc_cad.core.scale import Scale
+from lidc_cad.core.spelling import in_order
 from lidc_cad.evaluation.intervals import Bootstrap, estimate, estimate_columns
 from lidc_cad.nodules.labels import one_hot, ranks, vote_counts, votes
 
@@ -25,7 +26,7 @@ def reader_agreement(
         others = vote_counts(annotations, scale).loc[cast["nodule_id"]].to_numpy() - own
         steps = np.subtract.outer(range(levels), range(levels))
         gaps = steps**2 if scale.ordered else steps != 0
-        for reader in sorted(set(cast["reader"]), key=lambda name: (len(name), name)):
+        for reader in in_order(cast["reader"]):
             is_own = (cast["reader"] == reader).to_numpy()
             shared = is_own & others.any(axis=1)
             rest = others[shared] / others[shared].sum(axis=1, keepdims=True)

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from lidc_cad.core.records import OUTLINED, UNMARKED, Annotation
+from lidc_cad.core.spelling import in_order
 from lidc_cad.datasets.sheet.cache import Cache
 from lidc_cad.datasets.sheet.measuring import Files, Measured, measure_row
 from lidc_cad.errors import InputError
@@ -20,6 +21,9 @@ from lidc_cad.nodules.outlines import Filled, Nodule, Outline, Point, reading_or
 from lidc_cad.nodules.tables import nodule_row, overlap_rows
 
 MAX_READERS = 250  # of a nodule, as a patch counts its votes in bytes
+
+
+_FAR = 30  # mm beyond both diameters; no two views of one nodule lie further apart
 
 
 class Row(NamedTuple):
@@ -104,7 +108,7 @@ def _add_scan(members: list[_Read], job: Job, found: Found) -> None:
     name = repr((job.name, first.row.patient, first.row.image, facts.get("dicom_uid")))
     uid = "S-" + hashlib.sha256(name.encode(errors="backslashreplace")).hexdigest()[:12]
     ids = {"patient_id": first.row.patient, "series_uid": uid}
-    readers = sorted({each.row.reader for each in members} - {""}, key=lambda r: (len(r), r))
+    readers = in_order(each.row.reader for each in members if each.row.reader)
     outlines = _outlines(members, uid, readers)
     nodules = list(map(Nodule.of, _groups(outlines)))
     for nodule in nodules:
@@ -151,6 +155,7 @@ def _add_nodule(
     if len(nodule.voting) > MAX_READERS:
         number = outlines[nodule.largest].row.number
         raise InputError(f"the nodule of row {number} is past the limit of {MAX_READERS} readers.")
+    _check_together([outlines[each] for each in nodule.outlines], nodule.outlines)
     votes = {}
     for place, outline in enumerate(nodule.outlines, start=1):
         row, key, measured = outlines[outline]
@@ -193,3 +198,21 @@ def _add_nodule(
     else:
         summary |= {"width": np.nan, "height": np.nan}
     found.nodules.append(summary)
+
+
+def _check_together(members: list[_Read], outlines: list[Outline]) -> None:
+    """Refuse a column `nodule` that joins rows far apart, as it must then mean something else."""
+    if len(members) < 2 or not members[0].row.nodule:
+        return
+    places, sizes = [], []
+    for (row, _, measured), outline in zip(members, outlines, strict=True):
+        pixel = measured.scan["pixel_spacing"] if measured else 1
+        places.append(outline.centroid * (1, pixel, pixel))
+        sizes.append(np.nan_to_num(measured.diameter_mm if measured else row.diameter_mm))
+    for other, place, size in zip(members, places, sizes, strict=True):
+        if (gap := np.linalg.norm(place - places[0])) > _FAR + size + sizes[0]:
+            raise InputError(
+                f"rows {members[0].row.number} and {other.row.number} both have the nodule "
+                f"{other.row.nodule!r}, but lie {gap:.0f} mm apart. If that column does not say "
+                "which rows are one nodule, give it another title."
+            )

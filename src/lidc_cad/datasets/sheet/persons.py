@@ -19,9 +19,9 @@ def persons(scans: pd.DataFrame, annotations: pd.DataFrame) -> pd.Series:
         return patient
 
     links = [zip(patients.map(same_form), patients, strict=True)]
-    links.append(zip(scans["dicom_uid"].fillna(""), patients, strict=True))
+    links.append(zip(scans["dicom_uid"], patients, strict=True))
     both = pd.concat(table[["pixel_checksum", "patient_id"]] for table in (scans, annotations))
-    links.append(zip(both["pixel_checksum"].fillna(""), both["patient_id"], strict=True))
+    links.append(zip(both["pixel_checksum"], both["patient_id"], strict=True))
     for pairs in links:
         owners: dict[str, str] = {}
         for link, patient in (pair for pair in pairs if pair[0]):

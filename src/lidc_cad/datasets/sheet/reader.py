@@ -175,13 +175,14 @@ def _dataset(sheet: Sheet, found: Found, drawn: pd.DataFrame, opinions: pd.DataF
     shown = next(iter(sheet.targets.values()), None)
     nodules = with_readers(pd.DataFrame(found.nodules), annotations, verdicts, overlaps, shown)
     nodules = nodules.drop(columns=["n_small", "n_non_nodule"])
-    scans = pd.DataFrame(found.scans, columns=_SCANS)
+    unknown = {"dicom_uid": "", "pixel_checksum": ""}
+    scans = pd.DataFrame([unknown | scan for scan in found.scans], columns=_SCANS)
     scans["person"] = persons(scans, annotations)
     # A series keeps DICOM's own UID, unless the sheet gives it to two patients.
-    own = scans.dropna(subset="dicom_uid").query("dicom_uid != ''")
-    uids = own.drop_duplicates("dicom_uid", keep=False).set_index("series_uid")["dicom_uid"]
+    own = scans.query("dicom_uid != ''").drop_duplicates("dicom_uid", keep=False)
+    uids = dict(zip(own["series_uid"], own["dicom_uid"], strict=True))
     for table in (scans, nodules, annotations):
-        table["series_uid"] = table["series_uid"].map(uids).fillna(table["series_uid"])
+        table["series_uid"] = [uids.get(each, each) for each in table["series_uid"]]
     return Dataset(sheet.scales, scans, nodules, annotations, verdicts, overlaps.round(4), {}, {})
 
 

@@ -62,6 +62,8 @@ def read_rows(sheet: Sheet) -> Rows:
     titles = {key: key for key, _ in sheet.columns if key in free} | named
     cells = pd.DataFrame({key: column(title) for key, title in titles.items()})
     opinions = pd.DataFrame({name: column(title) for name, title in rated.items()}, text.index)
+    if "nodule" not in named and _has_nodule_flag(cells):
+        cells = cells.drop(columns="nodule")
     _check_kind(sheet, cells)
     for key in cells.columns.intersection(["reader", "nodule"]):
         cells[key] = _one_spelling(cells[key])
@@ -69,6 +71,18 @@ def read_rows(sheet: Sheet) -> Rows:
         paths = located(cells[["image", "mask"]].to_numpy().ravel(), sheet.root) | {"": ""}
         cells = cells.assign(**{f"{key}_file": cells[key].map(paths) for key in ("image", "mask")})
     return Rows(cells, opinions)
+
+
+def _has_nodule_flag(cells: pd.DataFrame) -> bool:
+    """Whether a column titled nodule says if each point is one, as LNDb's does, and not which.
+
+    It then holds only 0 and 1, and gives one of those to two points of one reader in a scan.
+    """
+    if "mask" in cells or not {"nodule", "reader", *POINT} <= set(cells):
+        return False
+    is_binary = cells["nodule"].map(same_form).isin(["0", "1", "true", "false", "yes", "no"]).all()
+    owners = cells.drop_duplicates().drop(columns=[*POINT, "diameter_mm"], errors="ignore")
+    return bool(is_binary and owners.duplicated().any())
 
 
 def _check_kind(sheet: Sheet, cells: pd.DataFrame) -> None:
