@@ -1,12 +1,13 @@
 PYTHON ?= python3
 PEER_PYTHON ?= python3.12
+RADIOMICS_PYTHON ?= python3.9
 PEERS ?= .peers
 CORES ?= all
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 INSTALLED := .venv/.installed
 TOOLS := .venv/.tools-installed
 
-.PHONY: run test lint check-full benchmark bundle model schema docs
+.PHONY: run test lint check-full benchmark benchmark-sheets bundle model schema docs
 
 # The default workflow.
 run: $(INSTALLED)
@@ -33,6 +34,15 @@ benchmark: $(TOOLS) $(PEERS)/.installed
 $(PEERS)/.installed: benchmarks/peers.txt
 	$(PEER_PYTHON) -m venv $(PEERS)
 	$(PEERS)/bin/python -m pip install --quiet --requirement $<
+	touch $@
+
+# make benchmark-sheets DICOM=folder TUMOURS=folder BREAST=folder [RADIOMICS_PYTHON=python3.9]
+benchmark-sheets: $(TOOLS) $(PEERS)/radiomics/.installed
+	$(BIN)/python benchmarks/sheets.py "$(DICOM)" "$(TUMOURS)" "$(BREAST)" $(PEERS)/radiomics/bin/python
+
+$(PEERS)/radiomics/.installed:
+	$(RADIOMICS_PYTHON) -m venv $(@D)
+	$(@D)/bin/python -m pip install --quiet "pyradiomics==3.1.0" "numpy<2"
 	touch $@
 
 # make bundle XML=folder DICOM=folder SHEET=file

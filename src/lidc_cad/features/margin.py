@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import ndimage
 
-from lidc_cad.features.region_3d import Region3D, ratio
+from lidc_cad.features.region_3d import REACH, Region3D, ratio
 
 _EDGE = (-1, 2)  # depths: the pixels on both sides of the drawn line
 _DISC = np.hypot(*np.ogrid[-2:3, -2:3])[None] < 2.5
@@ -24,7 +24,7 @@ def features(region: Region3D) -> dict[str, float]:
     # The lesion as the pixels show it, which may differ from what the reader drew.
     near = region.depth >= -3
     bright = near & (region.hu > background + contrast / 2)
-    opened = ndimage.binary_opening(region.mask, _DISC)
+    opened = ndimage.binary_opening(region.mask[:, REACH:-REACH, REACH:-REACH], _DISC)
     largest = region.largest_slice
     radii = np.hypot(*(np.argwhere(largest.boundary) - largest.ellipse[:2]).T)
     return {

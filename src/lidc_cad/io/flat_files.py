@@ -36,7 +36,7 @@ def read_flat_image(path: Path, modality: str, pixel_size: float | None = None) 
     """Read a 2D image in shades of grey. `pixel_size`, in mm, serves if the file states none."""
     pixels, stated = _read(path, as_mask=False, modality=modality)
     spacing = stated or (pixel_size and (pixel_size, pixel_size))
-    return Image.flat(pixels.astype(float))._replace(
+    return Image.flat(pixels.astype(np.float32))._replace(
         steps=AXIAL * np.reshape(spacing or (1, 1), (2, 1)),
         modality=modality,
         dimensions=2,
@@ -50,9 +50,18 @@ def read_flat_masks(path: Path, choice: Choice) -> Masks:
     places, values = marked_voxels(path, layer, choice)
     if not len(places):
         raise InputError(f"{path} marks no pixel.")
-    points = np.transpose(np.unravel_index(places, (1, *layer.shape)))
     labels = choice.among(path, dict.fromkeys(map(int, np.unique(values)), ""))
-    return Masks([FlatSegment(each, "", points[values == each], layer.shape) for each in labels])
+    return Masks(
+        [
+            FlatSegment(
+                label,
+                "",
+                np.transpose(np.unravel_index(places[values == label], (1, *layer.shape))),
+                layer.shape,
+            )
+            for label in labels
+        ]
+    )
 
 
 def _read(path: Path, as_mask: bool, modality: str = "other") -> tuple[np.ndarray, tuple | None]:

@@ -104,12 +104,10 @@ class Image(NamedTuple):
         """Return the slice, row and column of (n, 3) points: whole numbers at a voxel's centre."""
         heights = self.heights
         nearest = ((heights[1:] + heights[:-1]) / 2).searchsorted(points @ self.normal)
-        located = np.empty(points.shape)
-        for index in np.unique(nearest):
-            inverse, here = np.linalg.inv(self.affine(index)), nearest == index
-            located[here] = points[here] @ inverse[:3, :3].T + inverse[:3, 3] + (index, 0, 0)
+        inverse = np.linalg.inv(np.vstack([self.normal, self.steps]))
+        located = points @ inverse - (self.origins @ inverse).take(nearest, axis=0)
         # However far from its nearest slice a point is, it must not pass for one on the next.
-        located[:, 0] = located[:, 0].clip(nearest - 0.5, nearest + 0.5)
+        located[:, 0] = nearest + (located[:, 0] / self.widths[nearest]).clip(-0.5, 0.5)
         return located
 
 

@@ -44,7 +44,7 @@ def marked_voxels(path: Path, layer: np.ndarray, choice: Choice) -> tuple[np.nda
         raise InputError(
             f"{path} holds negative or infinite values. It must be a mask, given after the image."
         )
-    is_marked = layer > nothing
+    is_marked = layer > (nothing if layer.dtype.kind == "f" else 0)  # a float would slow it tenfold
     if not choice.labels:
         check_voxel_count(path, int(np.count_nonzero(is_marked)))
     places = np.flatnonzero(is_marked)

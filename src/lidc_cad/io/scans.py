@@ -64,9 +64,8 @@ class ScanOpener:
 
             wanted = "" if self.modality == "other" else self.modality.upper()
             image = read_series(path, series_uid, wanted)._replace(modality=self.modality)
-        if self.modality == "ct":
-            return image._replace(read=lru_cache(_SLICES_KEPT)(image.read))
-        return _standardised(image, path)
+        image = image if self.modality == "ct" else _standardised(image, path)
+        return image._replace(read=lru_cache(_SLICES_KEPT)(image.read))
 
 
 def check_hounsfield(path: Path, *slices: np.ndarray) -> None:
@@ -82,7 +81,7 @@ def slice_checksum(image: Image, index: int) -> str:
     """Name a slice by its pixels, whatever its file's format. A blank one has no name."""
     (is_swapped, flipped), pixels = usual_axes(image.steps), image.read(index)
     pixels = np.flip(pixels.T if is_swapped else pixels, flipped).astype(np.float32, order="C")
-    if not np.nanmin(pixels, initial=np.inf) < np.nanmax(pixels, initial=-np.inf):
+    if not np.fmin.reduce(pixels, axis=None) < np.fmax.reduce(pixels, axis=None):
         return ""
     return hashlib.sha256(pixels.data).hexdigest()[:16]
 
@@ -94,9 +93,9 @@ def _standardised(image: Image, path: Path) -> Image:
     mean, sd = (float(f(known, dtype=float)) if known.size else 0.0 for f in (np.mean, np.std))
     if not sd > 0:
         raise InputError(f"{path} is blank.")
-    if image.modality != "other" and np.mean(known < LUNG_BELOW) > 0.001:
+    if image.modality != "other" and np.count_nonzero(known < LUNG_BELOW) > known.size / 1000:
         raise ModalityError(
             f"{path} has values below {LUNG_BELOW}, as CT has and {image.modality.upper()} has "
             "not. A data set's `modality` can be ct or other."
         )
-    return image._replace(read=lambda index: (voxels[index].astype(float) - mean) / sd)
+    return image._replace(read=lambda index: np.subtract(voxels[index], mean, dtype=float) / sd)

@@ -79,11 +79,17 @@ def without_padding(hu: np.ndarray) -> np.ndarray:
 
 def _nifti(path: Path) -> VolumeFile:
     import nibabel
+    from isal import igzip
 
     nibabel.imageglobals.logger.setLevel(logging.CRITICAL)  # it prints each field that it mends
     image: Any = nibabel.load(path, mmap=False)
     _check_size(path, image.shape[:3], prod(image.shape[3:]))
-    voxels = np.asarray(image.dataobj).reshape(*image.shape[:3], -1, order="F")
+    stored = image.dataobj
+    # ISA-L unpacks several times faster than the zlib that NiBabel would use.
+    with igzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
+        layout = stored.shape, stored.dtype, stored.offset, stored.slope, stored.inter
+        voxels = np.asarray(type(stored)(file, layout, mmap=False))
+    voxels = voxels.reshape(*image.shape[:3], -1, order="F")
     if voxels.dtype.kind not in "buif":
         raise InputError(f"{path} is not one 3D volume with one value a voxel")
 

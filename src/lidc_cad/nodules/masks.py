@@ -66,13 +66,16 @@ def slice_masks(contours: Iterable[Contour], with_outline: bool = True) -> dict[
 
 def voxel_masks(voxels: np.ndarray) -> dict[int, SliceMask]:
     """Turn (n, 3) slices, rows and columns into a mask for each of those slices."""
-    masks = {}
-    for index in np.unique(voxels[:, 0]).tolist():
-        places = voxels[voxels[:, 0] == index, 1:]
-        corner = places.min(axis=0)
-        pixels = np.zeros(np.ptp(places, axis=0) + 1, bool)
-        pixels[*(places - corner).T] = True
-        masks[index] = SliceMask(int(corner[0]), int(corner[1]), pixels)
+    places = np.ascontiguousarray(voxels.T)
+    corner = places.min(axis=1)
+    box = np.zeros(places.max(axis=1) - corner + 1, bool)
+    box[*(places - corner[:, None])] = True
+    masks, (first, top, left) = {}, corner.tolist()
+    for index, (rows, columns) in enumerate(zip(box.any(axis=2), box.any(axis=1), strict=True)):
+        if len(ys := rows.nonzero()[0].tolist()):
+            xs = columns.nonzero()[0].tolist()
+            pixels = box[index, ys[0] : ys[-1] + 1, xs[0] : xs[-1] + 1].copy()
+            masks[first + index] = SliceMask(top + ys[0], left + xs[0], pixels)
     return masks
 
 
@@ -87,18 +90,19 @@ def joined(pieces: Iterable[Mapping[int, SliceMask]]) -> dict[int, SliceMask]:
 
 
 @compiled()
-def diameter(points: np.ndarray) -> float:
-    """Return the greatest distance between two points of a contour, in pixels."""
+def diameter(points: np.ndarray, down: float, across: float) -> float:
+    """Return the greatest distance between two points, given the pixels' sides."""
     top, left, height, width = _box(points)
     first, last = np.full(height, left + width), np.full(height, left - 1)
     for index in range(len(points)):
         row, column = points[index, 0] - top, points[index, 1]
         first[row], last[row] = min(first[row], column), max(last[row], column)
-    greatest = 0
+    greatest = 0.0
     for one in range(height):
         for other in range(height if last[one] >= left else 0):
             if last[other] >= left:
-                greatest = max(greatest, (one - other) ** 2 + (last[one] - first[other]) ** 2)
+                rise, run = down * (one - other), across * (last[one] - first[other])
+                greatest = max(greatest, rise * rise + run * run)
     return greatest**0.5
 
 

@@ -40,7 +40,7 @@ class Outline:
     @cached_property
     def diameter(self) -> float:
         """The longest line within one contour, in pixels."""
-        return max(diameter(c.points) for c in self.annotation.contours if c.inclusion)
+        return max(diameter(c.points, 1.0, 1.0) for c in self.annotation.contours if c.inclusion)
 
     @cached_property
     def centroid(self) -> np.ndarray:

@@ -14,7 +14,7 @@ from lidc_cad.features.measure import measure_patch
 from lidc_cad.features.region_3d import REACH
 from lidc_cad.io.scans import ScanOpener, check_hounsfield, slice_checksum
 from lidc_cad.nodules.crop import crop
-from lidc_cad.nodules.masks import SliceMask, voxel_masks
+from lidc_cad.nodules.masks import SliceMask, diameter, voxel_masks
 
 
 class Files(NamedTuple):
@@ -66,10 +66,11 @@ def measure_row(files: Files, reader: ScanOpener) -> Measured:
     if image.modality == "ct":
         check_hounsfield(paths[0], image.read(largest), image.read(middle))
     patch = crop(image, [masks], REACH)
+    down, across = image.pixel_spacing.tolist()
     mm = 1 if image.is_in_mm else np.nan
     depth = 1 if image.dimensions == 3 else np.nan
     scan = {
-        "pixel_spacing": mm * round(float(np.sqrt(image.pixel_spacing.prod())), 8),
+        "pixel_spacing": mm * round((down * across) ** 0.5, 8),
         "slice_spacing": depth * round(float(np.median(image.widths)), 3),
         **image.acquisition,
         "dimensions": image.dimensions,
@@ -81,7 +82,8 @@ def measure_row(files: Files, reader: ScanOpener) -> Measured:
         masks,
         image.heights[list(masks)].round(4).tolist(),
         len(image.origins) - min(masks),
-        mm * max(_diameter(mask.pixels, image.pixel_spacing) for mask in masks.values()),
+        mm
+        * max(diameter(np.argwhere(mask.pixels).copy(), down, across) for mask in masks.values()),
         depth * float(patch.mask.sum() * np.prod(patch.spacing)),
         scan["pixel_checksum"] if largest == middle else slice_checksum(image, largest),
         features_of(patch, families_for(image.modality, image.dimensions, image.is_in_mm)),
@@ -100,11 +102,4 @@ def warm_up(in_3d: bool) -> None:
     """Load the compiled code once, for all workers."""
     patch = Patch.of(np.zeros((1, 1, 1)), np.ones((1, 1, 1), bool), (1, 1, 1))
     measure_patch(patch, families_for("ct", 3 if in_3d else 2))
-
-
-def _diameter(pixels: np.ndarray, spacing: np.ndarray) -> float:
-    """Return the longest line between two pixels. It joins the ends of two rows."""
-    rows = np.flatnonzero(pixels.any(axis=1))
-    first, last = pixels[rows].argmax(axis=1), pixels.shape[1] - 1 - pixels[rows, ::-1].argmax(1)
-    down, across = np.subtract.outer(rows, rows), np.subtract.outer(last, first)
-    return float(np.sqrt(((spacing[0] * down) ** 2 + (spacing[1] * across) ** 2).max()))
+    diameter(np.zeros((1, 2), np.intp), 1.0, 1.0)
