@@ -24,6 +24,12 @@ tcia_url: https://www.cancerimagingarchive.net/wp-content/uploads
 # Decides every split and resample.
 seed: 2012
 
+# Other data sets than LIDC, each from a sheet. See docs/datasets.md.
+datasets:
+  # mine:
+  #   table: lesions.csv
+  #   ratings: {grade: [1, 2, 3]}
+
 # The experiments and tournaments to build, such as [paper]. Empty means all of them.
 run:
 
@@ -35,6 +41,8 @@ experiments:
   # Zinovev et al., 2012. A new experiment has these values unless it sets others,
   # except that it splits by patient.
   paper:
+    # lidc, or one of `datasets`.
+    dataset: lidc
     # first_release, all, a list of ids like LIDC-IDRI-0001, or a file of patients.
     cohort: first_release
     # The fewest readers who must have outlined a nodule, 1 to 4.
@@ -81,6 +89,8 @@ experiments:
     # Whom to hold out instead, such as {manufacturer: Siemens}, {release: later}
     # or {patients: test.csv}.
     hold_out:
+    # Another data set to test the models on.
+    test_on:
     # Cross-validation folds on the rest.
     folds: 10
     # How many different splits are pooled.

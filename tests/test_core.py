@@ -6,6 +6,7 @@ import pytest
 
 from lidc_cad.core.scale import Scale
 from lidc_cad.evaluation.cross_validation import cross_validate
+from lidc_cad.evaluation.fitting import fit
 from lidc_cad.evaluation.leaderboard import leaderboard
 from lidc_cad.io.image import Image
 from lidc_cad.io.tables import read_columns, write_columns
@@ -13,7 +14,7 @@ from lidc_cad.nodules.crop import crop
 from lidc_cad.nodules.masks import voxel_masks
 from lidc_cad.papers.zinovev2012.protocol import splits
 from lidc_cad.prediction.model_file import load_model, save_model
-from lidc_cad.prediction.saved import final_model
+from lidc_cad.prediction.saved import saved_model
 from lidc_cad.settings.experiment import Experiment
 from tests.builders import training_set_on
 
@@ -39,11 +40,9 @@ def test_any_scale_is_learnt_scored_stored_and_saved(scale, tmp_path):
     write_columns(predictions.table, tmp_path / "a.npz")
     pd.testing.assert_frame_equal(read_columns(tmp_path / "a.npz"), predictions.table)
 
-    nodules = data.nodules.ids.assign(slice_spacing=1.0, pixel_spacing=1.0)
     out_of_fold = predictions.where(model="bdt", repeat=1, subset="cv")
-    save_model(
-        final_model(experiment.lead_model, data, out_of_fold, nodules, "", 0), tmp_path / "m.npz"
-    )
+    fitted = fit(experiment.lead_model, data, data.scored, 0)
+    save_model(saved_model(fitted, data, out_of_fold, {}), tmp_path / "m.npz")
     assert load_model(tmp_path / "m.npz").scale == scale
 
 

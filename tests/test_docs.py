@@ -11,6 +11,7 @@ from lidc_cad.core.patch import Patch
 from lidc_cad.core.predictions import Predictions
 from lidc_cad.core.scale import Scale
 from lidc_cad.features.measure import measure, measure_patch, measure_solid
+from lidc_cad.settings.dataset import Columns, Outcome, Rating, Sheet
 from lidc_cad.settings.experiment import Experiment
 from lidc_cad.settings.project import Settings
 from lidc_cad.settings.selection import HoldOut
@@ -29,7 +30,9 @@ def test_the_python_page_runs_without_images(tmp_path, monkeypatch, capsys):
     assert "'size_area': 160.0" in capsys.readouterr().out
 
 
-@pytest.mark.parametrize("page", ["README.md", "config/README.md", "docs/tournament.md"])
+@pytest.mark.parametrize(
+    "page", ["README.md", "config/README.md", "docs/tournament.md", "docs/datasets.md"]
+)
 def test_the_configs_shown_are_valid(page):
     configs = [each for each in blocks(page) if each.language == "yaml"]
     assert configs
@@ -47,6 +50,11 @@ def test_every_filter_and_tournament_setting_is_documented():
     assert [key for key in HoldOut.model_fields if f"`{key}`" not in text("config/README.md")] == []
     keys = TableTournament.model_fields | NoduleTournament.model_fields
     assert [key for key in keys if f"`{key}`" not in text("docs/tournament.md")] == []
+
+
+def test_every_setting_of_a_sheet_is_documented():
+    keys = {key for part in (Sheet, Columns, Rating, Outcome) for key in part.model_fields}
+    assert [key for key in keys - {"name"} if f"`{key}`" not in text("docs/datasets.md")] == []
 
 
 def test_links_lead_somewhere():

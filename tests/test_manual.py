@@ -17,6 +17,7 @@ import SimpleITK as sitk
 
 from tests.manual import PAGES, blocks
 from tests.running import SHEET, copy_of_checkout
+from tests.sheets import study
 
 pytestmark = pytest.mark.slow
 # The README builds the environment, and the last page edits the code.
@@ -40,6 +41,11 @@ def checkout(shared, lidc_tree, xml_zip, original_downloads, xml_reading, tmp_pa
         "my_scan": scan,
         "LIDC-IDRI": lidc_tree / "LIDC-IDRI",
         "marksheet.csv": shared / "prostate/picai_marksheet.csv",
+        **{
+            p.name: p
+            for n in ("breast-ultrasound", "lndb")
+            for p in (shared / "datasets" / n).iterdir()
+        },
         **{path.name: path for path in (xml_zip, shared / SHEET)},
         **{f"my_patients/{p.name}": p for p in sorted(lidc_tree.glob("LIDC-IDRI/*"))[:40]},
     }
@@ -47,6 +53,8 @@ def checkout(shared, lidc_tree, xml_zip, original_downloads, xml_reading, tmp_pa
     for name, target in links.items():
         (folder / name).symlink_to(target)
     (folder / "outlines.json").write_text(json.dumps(list(map(as_json, xml_reading.annotations))))
+    study(folder, 30).to_csv(folder / "lesions.csv", index=False)
+    study(folder, 20, seed=1).to_csv(folder / "abroad.csv", index=False)
     yield folder
     shutil.rmtree(folder)
 

@@ -171,5 +171,5 @@ def test_depth_is_scipys_distance_transform(seed):
 def test_a_family_that_needs_ct_refuses_other_images():
     patch = replace(Patch.of(np.ones((1, 3, 3)), np.ones((1, 3, 3), bool), SPACING), modality="mr")
     assert measure_patch(patch, ["size", "size3d"])["size_area"] == 9
-    with pytest.raises(ValueError, match="density features need ct"):
+    with pytest.raises(ValueError, match="density features need CT"):
         measure_patch(patch, ["density"])

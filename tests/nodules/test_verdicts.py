@@ -74,7 +74,7 @@ def test_sizes_places_and_overlaps_of_boxes():
 @pytest.mark.parametrize("seed", range(20))
 def test_the_diameter_is_the_greatest_distance(seed):
     points = np.random.default_rng(seed).integers(0, 40, (2 + seed, 2), dtype=np.int16)
-    assert diameter(points) == pytest.approx(pdist(points).max())
+    assert diameter(points, 0.5, 2.0) == pytest.approx(pdist(points * [0.5, 2]).max())
 
 
 def test_places_and_sizes_agree_with_the_size_report(shared, collection):

@@ -8,7 +8,7 @@ import hashlib
 import os
 from collections.abc import Sequence
 from contextlib import suppress
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 
 import numpy as np
@@ -29,8 +29,8 @@ class ScanOpener:
     """Opens scans of one modality with their masks. It keeps the last scan, for its other masks."""
 
     def __init__(self, modality: str) -> None:
-        self.modality = modality
-        self.image = lru_cache(maxsize=1)(self._image)
+        # Not a method, as the cycle would keep each scan in memory until the next collection.
+        self.image = lru_cache(maxsize=1)(partial(_image, modality))
 
     def read(
         self, image: Path, mask: Path, labels: Sequence[str] = (), pixel_size: float | None = None
@@ -50,22 +50,23 @@ class ScanOpener:
         masks = read_flat_masks(mask, Choice(tuple(labels)))
         return self.image(image, 2, "", pixel_size), masks
 
-    def _image(
-        self, path: Path, dimensions: int, series_uid: str, pixel_size: float | None
-    ) -> Image:
-        if dimensions == 2:
-            image = read_flat_image(path, self.modality, pixel_size)
-        elif is_volume(path):
-            from lidc_cad.io.images import read_acquired_volume
 
-            image = read_acquired_volume(path, self.modality)
-        else:
-            from lidc_cad.io.dicom_series import read_series
+def _image(
+    modality: str, path: Path, dimensions: int, series_uid: str, pixel_size: float | None
+) -> Image:
+    if dimensions == 2:
+        image = read_flat_image(path, modality, pixel_size)
+    elif is_volume(path):
+        from lidc_cad.io.images import read_acquired_volume
 
-            wanted = "" if self.modality == "other" else self.modality.upper()
-            image = read_series(path, series_uid, wanted)._replace(modality=self.modality)
-        image = image if self.modality == "ct" else _standardised(image, path)
-        return image._replace(read=lru_cache(_SLICES_KEPT)(image.read))
+        image = read_acquired_volume(path, modality)
+    else:
+        from lidc_cad.io.dicom_series import read_series
+
+        wanted = "" if modality == "other" else modality.upper()
+        image = read_series(path, series_uid, wanted)._replace(modality=modality)
+    image = image if modality == "ct" else _standardised(image, path)
+    return image._replace(read=lru_cache(_SLICES_KEPT)(image.read))
 
 
 def check_hounsfield(path: Path, *slices: np.ndarray) -> None:
