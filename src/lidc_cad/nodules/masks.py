@@ -71,10 +71,10 @@ def voxel_masks(voxels: np.ndarray) -> dict[int, SliceMask]:
     box = np.zeros(places.max(axis=1) - corner + 1, bool)
     box[*(places - corner[:, None])] = True
     masks, (first, top, left) = {}, corner.tolist()
-    for index, (rows, columns) in enumerate(zip(box.any(axis=2), box.any(axis=1), strict=True)):
-        if len(ys := rows.nonzero()[0].tolist()):
-            xs = columns.nonzero()[0].tolist()
-            pixels = box[index, ys[0] : ys[-1] + 1, xs[0] : xs[-1] + 1].copy()
+    for index, layer in enumerate(box):
+        if ys := layer.any(axis=1).nonzero()[0].tolist():
+            xs = layer.any(axis=0).nonzero()[0].tolist()
+            pixels = layer[ys[0] : ys[-1] + 1, xs[0] : xs[-1] + 1].copy()
             masks[first + index] = SliceMask(top + ys[0], left + xs[0], pixels)
     return masks
 
