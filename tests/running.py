@@ -44,7 +44,7 @@ def copy_of_checkout(folder):
 
 def tables(results):
     """Give the content of every table that does not depend on the route taken."""
-    by_route = {"data/exclusions.csv", "data/slices.csv"}
+    by_route = {"data/exclusions.csv", "data/slices.csv", "data/coordinates.csv"}
     paths = (
         path for path in results.rglob("*") if path.suffix in (".csv", ".gz", ".md", ".tex", ".txt")
     )

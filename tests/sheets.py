@@ -71,7 +71,7 @@ def ingest(folder, rows=None, name="mine", **settings):
     files = [tables / f"{each}.csv" for each in (*TABLES, "features", "exclusions")]
     (tables / "overlaps.csv").unlink(missing_ok=True)
     outputs = by_name([*files, work / "sheet.json", work / "keys.json"])
-    line = ingest_sheet.run({"code": ""}, sheet.model_dump(), 1, outputs)
+    line = ingest_sheet.run(folder / "results", {"code": ""}, sheet.model_dump(), 1, outputs)
     return StoredSheet(folder / "results", name), line
 
 

@@ -11,7 +11,7 @@ import pytest
 import SimpleITK as sitk
 
 import lidc_cad
-from lidc_cad.api import LoadedCohort
+from lidc_cad.api.cohort import LoadedCohort
 from lidc_cad.cli import main
 from lidc_cad.errors import InputError
 from lidc_cad.settings.experiment import Experiment

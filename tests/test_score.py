@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from lidc_cad.io.prediction_files import read_predictions
 from sklearn.metrics import roc_auc_score
 
 from lidc_cad.cli import main
@@ -10,7 +11,6 @@ from lidc_cad.core.predictions import MAIN_METRICS
 from lidc_cad.datasets.lidc.scales import MALIGNANCY
 from lidc_cad.errors import InputError
 from lidc_cad.evaluation.comparisons import run_differences
-from lidc_cad.io.prediction_files import read_predictions
 from lidc_cad.nodules.labels import median_rating
 from tests.builders import sheet
 from tests.io.test_sheets import FORMATS, LAYOUTS

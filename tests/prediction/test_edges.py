@@ -10,6 +10,7 @@ from lidc_cad.core.patch import Patch
 from lidc_cad.evaluation.metrics import case_scores
 from lidc_cad.features import FAMILIES, FAMILIES_3D
 from lidc_cad.models import StackedClassifier
+from lidc_cad.nodules.drawings import Region
 from lidc_cad.prediction.edges import offset_weights
 from lidc_cad.prediction.model_file import load_model
 from lidc_cad.prediction.nodules import Nodule
@@ -19,6 +20,7 @@ from tests import scans
 from tests.manual import text
 
 RATINGS = np.arange(1, 6)
+REGION = Region(1, "", {})
 ROOM = [(0, 0), (3, 3), (3, 3)]
 
 
@@ -41,7 +43,7 @@ def drawn_and_tight(lidc_tree, every):
         spanned = np.flatnonzero(mask.any(axis=(1, 2)))
         own = slice(spanned[0], spanned[-1] + 1)
         hu = np.pad(data.patch(key)[own], ROOM, constant_values=np.nan)
-        drawn = Nodule(1, "", Patch.of(hu, np.pad(mask[own], ROOM), data.spacing(key)))
+        drawn = Nodule(REGION, Patch.of(hu, np.pad(mask[own], ROOM), data.spacing(key)))
         pairs.append((drawn, drawn.moved(-1)))
     return data, *zip(*pairs, strict=True)
 
@@ -68,7 +70,7 @@ def test_nor_does_it_on_clinicians_masks_of_other_tumours(shared):
             sitk.GetArrayFromImage(sitk.ReadImage(str(path).replace("_mask", name)))
             for name in ("", "_mask")
         )
-        drawn.append(Nodule(1, "", Patch.of(hu.astype(float), mask > 0, (1, 1, 1))))
+        drawn.append(Nodule(REGION, Patch.of(hu.astype(float), mask > 0, (1, 1, 1))))
     assert len(drawn) == 34
     assert abs(shift(drawn, [each.moved(-1) for each in drawn])) <= 0.04
 
@@ -76,7 +78,7 @@ def test_nor_does_it_on_clinicians_masks_of_other_tumours(shared):
 def test_the_table_has_the_users_own_features_and_each_model_its_own_convention():
     made, model = scans.scan(), load_model()
     tight = Nodule(
-        1, "", Patch.of(made.hu.astype(float), made.distances < scans.RADIUS, (2, 0.7, 0.7))
+        REGION, Patch.of(made.hu.astype(float), made.distances < scans.RADIUS, (2, 0.7, 0.7))
     )
     row = predict_nodules(model, [tight]).iloc[0]
     assert row["size_area"] == tight.patch.mask.sum(axis=(1, 2)).max()

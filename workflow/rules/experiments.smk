@@ -77,8 +77,8 @@ def data_of(wildcards, source):
         return DATASET + list(FEATURES.values()) + features_of(wildcards, source)[1:]
     if source.name not in ROWS:
         sys.exit(f"lidc-cad: ERROR: `run` leaves out {wildcards.name}, and with it {source.name}.")
-    if not ROWS[source.name].has_masks:
-        sys.exit(f"lidc-cad: ERROR: {wildcards.name} needs images, but {source.table} has no column of masks.")
+    if not ROWS[source.name].has_images:
+        sys.exit(f"lidc-cad: ERROR: {wildcards.name} needs images, but {source.table} names none.")
     return sheet_inputs(source.name) + features_of(wildcards, source)[1:]
 
 

@@ -40,7 +40,7 @@ rule features:
         left_out=shards("exclusions_2d.npz") + ([] if FROM_IDC else shards("exclusions.npz")),
     output:
         list(FEATURES.values()),
-        [f"{DATA}/slices.csv"] * HAS_IMAGES,
+        [f"{DATA}/slices.csv", f"{DATA}/coordinates.csv"] * HAS_IMAGES,
         notes("images"),
     params:
         step=step("features"),

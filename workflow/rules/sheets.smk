@@ -6,13 +6,13 @@ SHEET_TABLES += [f"{SHEET}/exclusions.csv", f"{SHEET_WORK}/sheet.json", f"{SHEET
 SHEET_DESCRIBED = [f"{SHEET}/provenance.json", f"{SHEET}/{PAGE}/describe.json", f"{SHEET_WORK}/drawn.json"]
 
 
-def sheets_where(has_masks):
-    return "|".join(name for name, rows in ROWS.items() if rows.has_masks == has_masks) or "(?!)"
+def sheets_where(has_images):
+    return "|".join(name for name, rows in ROWS.items() if rows.has_images == has_images) or "(?!)"
 
 
 def sheet_inputs(name):
     """List what `ingest_sheet` writes for one data set."""
-    files = SHEET_TABLES + [f"{SHEET}/features.csv"] * ROWS[name].has_masks
+    files = SHEET_TABLES + [f"{SHEET}/features.csv"] * ROWS[name].has_images
     return [file.replace("{dataset}", name) for file in files]
 
 
@@ -26,7 +26,7 @@ def if_they_apply(files):
     return lambda job: [str(file).replace("{dataset}", job.dataset) for file in files]
 
 
-for rule_name, has_masks in (("ingest_sheet", True), ("ingest_ratings", False)):
+for rule_name, has_images in (("ingest_sheet", True), ("ingest_ratings", False)):
 
     rule ingest_sheet:
         """Read a sheet, measure its new rows, and group them into nodules (datasets/sheet/reader.py)."""
@@ -35,14 +35,14 @@ for rule_name, has_masks in (("ingest_sheet", True), ("ingest_ratings", False)):
         input:
             CLAIM,
         output:
-            SHEET_TABLES + [f"{SHEET}/features.csv"] * has_masks,
+            SHEET_TABLES + [f"{SHEET}/features.csv"] * has_images,
         wildcard_constraints:
-            dataset=sheets_where(has_masks),
+            dataset=sheets_where(has_images),
         params:
             step=step("ingest_sheet"),
             settings=lambda job: SETTINGS.datasets[job.dataset].model_dump(),
             contents=lambda job: sheet_contents(job.dataset),
-            optional=if_they_apply([f"{SHEET}/overlaps.csv"] + [f"{SHEET}/features.csv"] * (not has_masks)),
+            optional=if_they_apply([f"{SHEET}/overlaps.csv"] + [f"{SHEET}/features.csv"] * (not has_images)),
         threads: ALL_CORES
         log:
             f"{LOGS}/datasets/{{dataset}}/ingest.log",
@@ -59,7 +59,7 @@ rule features_sheet:
     output:
         f"{SHEET}/{features_file('{region}')}",
     wildcard_constraints:
-        dataset=sheets_where(has_masks=True),
+        dataset=sheets_where(has_images=True),
     params:
         step=step("features_sheet"),
     threads: lambda wildcards: 1 if wildcards.region == REGIONS[0] else ALL_CORES

@@ -29,7 +29,7 @@ def planned_files():
 def unwritten(name, settings):
     """List the outputs that an earlier run with these settings did not write in this folder."""
     if "experiment" not in settings:
-        return [Path(DATA, "slices.csv")] * (settings.get("images") == "bundled")
+        return [Path(DATA, "coordinates.csv"), *[Path(DATA, "slices.csv")] * (settings.get("images") == "bundled")]
     return list(map(Path, obsolete_results(name, Experiment(**settings["experiment"]))))
 
 

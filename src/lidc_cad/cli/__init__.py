@@ -78,17 +78,37 @@ def _predict(add: _Add) -> None:
     add(
         "image",
         type=Path,
+        nargs="?",
         metavar="IMAGE",
         help="a DICOM folder or multi-frame file, or a NIfTI, NRRD, MetaImage or 2D file",
     )
     add(
         "mask",
         type=Path,
+        nargs="?",
         metavar="MASK",
         help="a volume with one label a nodule, or a DICOM SEG or RTSTRUCT",
     )
+    add(
+        "--at",
+        type=float,
+        nargs=3,
+        metavar=("X", "Y", "Z"),
+        help="in place of MASK: a point in the nodule, in DICOM's patient coordinates",
+    )
+    add("--diameter", type=float, metavar="MM", help="of the nodule at that point, if known")
+    add(
+        "--table",
+        type=Path,
+        metavar="SHEET",
+        help="many at once: patient, image, and mask or x, y, z",
+    )
+    add("--images", type=Path, metavar="DIR", help="where its paths start, or its series are found")
     add("--out", type=Path, required=True, metavar="FILE.csv", help="gets a row for each nodule")
-    add("--picture", type=Path, metavar="FILE.png", help="also draw each nodule, as PNG or PDF")
+    add("--picture", type=Path, metavar="FILE.png", help="draw the first 30 nodules, as PNG or PDF")
+    add("--pictures", type=Path, metavar="DIR", help="draw every nodule, each in its own file")
+    add("--save-masks", type=Path, metavar="DIR", help="write each outline, on its image's grid")
+    add("--cores", type=_whole, metavar="N", help="for --table (default: all)")
     add("--model", type=Path, metavar="FILE.npz", help="from an experiment's models folder")
     add("--pixel-size", type=float, metavar="MM", help="of a 2D image whose file has none")
     add("--coverage", type=float, default=0.9, help="of the conformal set (default: %(default)s)")
@@ -112,7 +132,7 @@ def _score(add: _Add) -> None:
         "file",
         type=Path,
         metavar="FILE.csv",
-        help="nodule_id, p1..p5; optionally model, subset and repeat",
+        help="nodule_id with p1..p5 or probability, or a table from predict",
     )
     add("--out", type=Path, required=True, metavar="DIR", help="gets the tables and a figure")
     add(
@@ -162,13 +182,21 @@ def _export(add: _Add) -> None:
     add("--out", type=Path, required=True, metavar="DIR", help="a new or empty folder")
     add("--images", type=Path, metavar="DIR", help="LIDC's DICOM or volumes; without, no patches")
     add("--results", type=Path, metavar="DIR", help="a run to take nodules from (default: LIDC's)")
-    add("--cohort", help="all (default), first_release, or a file of patients")
+    add("--cohort", help="all (default), first_release, or a file of patients or series")
     add("--dataset", metavar="NAME", help=_DATASET)
     add("--rating", metavar="RATING", help="(default: malignancy, or a sheet's only rating)")
     add("--min-readers", type=_whole, metavar="N", help="(default: 1)")
     add("--folds", type=_whole, metavar="N", help="by patient (default: 10)")
-    add("--margin", type=_whole, default=10, metavar="N", help="pixels around (default: 10)")
-    add("--extra-slices", type=_whole, default=0, metavar="N", help="above and below (default: 0)")
+    add("--margin", type=_whole, metavar="N", help="pixels around (default: 10)")
+    add("--extra-slices", type=_whole, metavar="N", help="above and below (default: 0)")
+    add(
+        "--size", type=_whole, metavar="N", help="write cubes of this many voxels a side, not boxes"
+    )
+    add("--spacing", type=float, metavar="MM", help="between a cube's voxels (default: 1)")
+    add("--mask", choices=("with_outline", "inside_outline"), help="(default: with_outline)")
+    add("--all-readers", action="store_true", help="give readers who drew nothing an empty mask")
+    add("--non-nodules", action="store_true", help="add the non-nodule marks as negative cubes")
+    add("--cores", type=_whole, metavar="N", help="(default: all)")
     add("--seed", type=_whole, default=2012, help="(default: %(default)s)")
 
 

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from lidc_cad.core.names import LIDC
-from lidc_cad.core.records import Contour, Geometry
+from lidc_cad.core.records import Contour, Geometry, Mark
 from lidc_cad.core.scale import Scale
 
 TABLES = ("scans", "nodules", "annotations", "verdicts", "overlaps")
@@ -57,6 +57,16 @@ class Dataset:
     name = LIDC
     modality = "ct"
     has_named_readers = False  # whether a reader is the same person in every scan
+
+    @property
+    def coordinates(self) -> pd.DataFrame:
+        """The `x`, `y` and `z` in the patient of each `nodule_id` whose image has been read."""
+        return pd.DataFrame(columns=["nodule_id", "x", "y", "z"])
+
+    @property
+    def marks(self) -> pd.DataFrame:
+        """The points that readers marked without rating them."""
+        return pd.DataFrame(columns=Mark._fields)
 
     def features(self, kind: str) -> pd.DataFrame:
         """Return a table of features, whose first column holds ids.

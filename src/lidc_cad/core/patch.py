@@ -20,6 +20,10 @@ class Patch:
         From (slice, row, column, 1) to millimetres in DICOM's patient axes.
     modality : str
         "ct", "mr", "us" or "other".
+    heights : (slices,) array, optional
+        The millimetres from the first slice to each, where the affine's even step may be off.
+    is_flat : bool
+        Whether it is cut from a 2D image.
 
     Examples
     --------
@@ -32,6 +36,8 @@ class Patch:
     masks: np.ndarray
     affine: np.ndarray
     modality: str = "ct"
+    heights: np.ndarray | None = None
+    is_flat: bool = False
 
     @classmethod
     def of(cls, pixels: np.ndarray, votes: np.ndarray, spacing: tuple[float, ...]) -> Self:
@@ -61,6 +67,11 @@ class Patch:
     def votes(self) -> np.ndarray:
         """How many of the masks hold each voxel, as (slices, rows, columns)."""
         return self.masks.sum(axis=0, dtype=np.uint8)
+
+    @property
+    def pmap(self) -> np.ndarray:
+        """The share of the masks that hold each voxel."""
+        return self.votes / np.float32(max(len(self.masks), 1))
 
     @cached_property
     def mask(self) -> np.ndarray:

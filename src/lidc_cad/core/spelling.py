@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterable
 from unicodedata import normalize
 
+BLANKS = ("", "na", "n/a", "n.a.", "#n/a", "nan", "null", "?", "-")  # as `same_form` has them
+
 
 def same_form(text: str) -> str:
     """Spell an id or a rating one way, whatever its letter case, spaces and padding zeros.
@@ -28,3 +30,8 @@ def in_order(names: Iterable[str]) -> list[str]:
         set(names),
         key=lambda name: (re.sub(r"[0-9]+", lambda n: n[0].zfill(20), name.casefold()), name),
     )
+
+
+def uid_in(name: str) -> str:
+    """Return the DICOM UID in a file's name, as LUNA16 has it, if there is one."""
+    return next(reversed(re.findall(r"(?:[0-9]+\.){6,}[0-9]+", name)), "")

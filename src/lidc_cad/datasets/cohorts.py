@@ -39,19 +39,10 @@ def cohort_of(dataset: Dataset, chosen: CohortSettings, measured: pd.Series) -> 
             settings=chosen,
         )
 
-    def listed(file: Path | None, ids: Any, setting: str) -> tuple[pd.Series, list[Exclusion]]:
-        if not (file or ids):
-            return scans["series_uid"].isna(), []
-        if isinstance(dataset, StoredSheet):
-            return sheet.listed_scans(dataset, file, ids, setting)
-        return lidc.listed_scans(file, ids, setting, scans)
-
-    absent: list[Exclusion] = []
-    if chosen.cohort in ("all", "first_release"):
-        wanted = scans["series_uid"].notna() if chosen.cohort == "all" else scans["first_release"]
-    else:
-        wanted, absent = listed(chosen.patient_file, chosen.cohort, "cohort")
-    named, unseen = listed(chosen.hold_out.patient_file, chosen.hold_out.patients, "hold_out")
+    wanted, absent = wanted_scans(dataset, chosen)
+    named, unseen = _listed(
+        dataset, chosen.hold_out.patient_file, chosen.hold_out.patients, "hold_out"
+    )
     held_out = scans["patient_id"][named]
     cohort = learnt = select(wanted)
     if chosen.hold_out.conditions and cohort.nodules["held_out"].nunique() == 1:
@@ -68,3 +59,22 @@ def cohort_of(dataset: Dataset, chosen: CohortSettings, measured: pd.Series) -> 
         scored=learnt.nodules["nodule_id"].isin(cohort.nodules["nodule_id"])
     )
     return Cohort(marked, learnt.annotations, cohort.flow, absent + unseen + cohort.exclusions)
+
+
+def wanted_scans(dataset: Dataset, chosen: CohortSettings) -> tuple[pd.Series, list[Exclusion]]:
+    """Mark the scans that the setting `cohort` names, and list what it names in vain."""
+    if chosen.cohort == "all":
+        return dataset.scans["series_uid"].notna(), []
+    if chosen.cohort == "first_release":
+        return dataset.scans["first_release"], []
+    return _listed(dataset, chosen.patient_file, chosen.cohort, "cohort")
+
+
+def _listed(
+    dataset: Dataset, file: Path | None, ids: Any, setting: str
+) -> tuple[pd.Series, list[Exclusion]]:
+    if not (file or ids):
+        return dataset.scans["series_uid"].isna(), []
+    if isinstance(dataset, StoredSheet):
+        return sheet.listed_scans(dataset, file, ids, setting)
+    return lidc.listed_scans(file, ids, setting, dataset.scans)

@@ -14,7 +14,7 @@ KEYS = ("annotation_id", "nodule_id")
 # Columns that a table built from this pipeline's own may still have.
 _IDS = (*KEYS, "patient_id", "series_uid", "xml_nodule_id")
 _COUNTS = "n_(readers|small|non_nodule|unmarked|dissenting)"
-_FROM_READERS = re.compile("|".join([_COUNTS, "reader", "votes", "spread", "p[1-6]"]))
+_FROM_READERS = re.compile("|".join([_COUNTS, "reader", "votes", "spread", "p[1-9]"]))
 
 
 def read_feature_table(path: Path, ratings: Collection[str]) -> pd.DataFrame:

@@ -41,8 +41,11 @@ def open_dataset(
     return fitting[0]
 
 
-def is_a_run(results: Path) -> bool:
-    return (results / "data/verdicts.csv").exists() or bool(_sheets_in(results))
+def is_a_run(results: Path, dataset: str | None) -> bool:
+    """Whether a folder holds a run that may have this data set."""
+    return (results / "data/verdicts.csv").exists() or (
+        dataset != LIDC and bool(_sheets_in(results))
+    )
 
 
 def _sheets_in(results: Path) -> list[str]:

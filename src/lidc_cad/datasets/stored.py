@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
+from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
@@ -45,6 +46,18 @@ class StoredDataset(Dataset):
         return read_csv(self.folder / f"{table}.csv")
 
     @property
+    def coordinates(self) -> pd.DataFrame:
+        return (
+            self._read("coordinates")
+            if (self.folder / "coordinates.csv").exists()
+            else super().coordinates
+        )
+
+    @property
+    def marks(self) -> pd.DataFrame:
+        return self._read("marks") if (self.folder / "marks.csv").exists() else super().marks
+
+    @property
     def digest(self) -> str:
         """A name that is equal for equal annotations and pixels, whichever route read them."""
         altered = read_json(self.results / ".work/images.checksums.json").get("altered_pixels", "")
@@ -55,7 +68,13 @@ class StoredDataset(Dataset):
         path = self.folder / features_file(kind)
         if not path.exists():
             raise InputError(f"{path} does not exist. Run an experiment with those features first.")
-        return read_csv(path)
+        if path not in self._features:
+            self._features[path] = read_csv(path)
+        return self._features[path]
+
+    @cached_property
+    def _features(self) -> dict[Path, pd.DataFrame]:
+        return {}
 
 
 def write_dataset(dataset: Dataset, outputs: Outputs) -> None:

@@ -6,6 +6,7 @@ import pandas as pd
 from lidc_cad.core.dataset import Dataset
 from lidc_cad.core.names import LIDC
 from lidc_cad.errors import InputError
+from lidc_cad.evaluation.identity import identities
 from lidc_cad.evaluation.intervals import Bootstrap, estimate, estimate_columns
 from lidc_cad.evaluation.training_set import (
     TrainingSet,
@@ -14,7 +15,6 @@ from lidc_cad.evaluation.training_set import (
     feature_tables,
     has_features,
 )
-from lidc_cad.features import MASKS
 from lidc_cad.nodules.cohort import labelled
 from lidc_cad.nodules.filters import with_scans
 from lidc_cad.nodules.labels import votes
@@ -22,7 +22,6 @@ from lidc_cad.runtime.messages import log
 from lidc_cad.settings.experiment import Experiment
 
 SHIFTED = 0.5  # standard deviations, which Cohen calls a medium difference
-_FINGERPRINT = ["size_area", "intensity_mean", "intensity_sd"]
 
 
 def external_set(other: Dataset, experiment: Experiment, names: list[str]) -> TrainingSet:
@@ -68,7 +67,7 @@ def external_set(other: Dataset, experiment: Experiment, names: list[str]) -> Tr
 
 def check_unseen(dataset: Dataset, trained_on: pd.DataFrame, other: Dataset) -> None:
     """Stop if the other data set holds an image of any patient in `trained_on`."""
-    ours, theirs = _identities(dataset), _identities(other)
+    ours, theirs = identities(dataset), identities(other)
     ours = ours[ours["patient_id"].isin(trained_on["patient_id"])]
     shared = ours.merge(theirs, on="identity").drop_duplicates("patient_id_y")
     for first, second in shared[["patient_id_x", "patient_id_y"]].to_numpy():
@@ -87,19 +86,6 @@ def check_unseen(dataset: Dataset, trained_on: pd.DataFrame, other: Dataset) -> 
             alike[0],
             len(alike),
         )
-
-
-def _identities(dataset: Dataset) -> pd.DataFrame:
-    """List by patient all that tells an image: its UID, some slices' pixels, and its features."""
-    scans, annotations = dataset.scans, dataset.annotations
-    values = dataset.features(MASKS[0]).query("intensity_sd > 0")[["annotation_id", *_FINGERPRINT]]
-    values = values.merge(annotations[["annotation_id", "patient_id"]])
-    values["features"] = list(map(str, values[_FINGERPRINT].to_numpy(np.float32).tolist()))
-    in_names = scans.get("image", scans["series_uid"]).str.extract(r"((?:\d+\.){6,}\d+)")[0]
-    parts = [(values, "features"), (scans.assign(uid=in_names), "uid"), (scans, "dicom_uid")]
-    parts += [(scans, "pixel_checksum"), (annotations, "pixel_checksum")]
-    found = pd.concat(t[["patient_id"]].assign(identity=t[key]) for t, key in parts if key in t)
-    return found[found["identity"].fillna("") != ""].drop_duplicates()
 
 
 def feature_shifts(

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from lidc_cad.core.scale import OUTCOME
 from lidc_cad.errors import InputError
 from lidc_cad.evaluation.training_set import TrainingSet
 from lidc_cad.features import OWN
@@ -28,6 +29,21 @@ def check_own_features(data: TrainingSet, experiment: Experiment) -> None:
                 f"{experiment.own_files['feature_table']}: {leak[0].removeprefix(f'{OWN}_')} gives "
                 f"the label away, as it {leak[1]}. Remove it."
             )
+
+
+def check_outcome_unseen(data: TrainingSet, nodules: pd.DataFrame, experiment: Experiment) -> None:
+    """Refuse one that gives the outcome away. `nodules` has a `nodule_id` and its `outcome`."""
+    own = [name for name in data.feature_names if name.startswith(f"{OWN}_")]
+    outcomes = (
+        data.nodules.ids["nodule_id"].map(nodules.groupby("nodule_id")[OUTCOME].first()).dropna()
+    )
+    values = pd.DataFrame(data.nodules.X, columns=data.feature_names).loc[outcomes.index, own]
+    shares = pd.get_dummies(outcomes).to_numpy(float)
+    if own and (leak := gives_away(values, shares, np.ones(len(values)), ordered=True)):
+        raise InputError(
+            f"{experiment.own_files['feature_table']}: {leak[0].removeprefix(f'{OWN}_')} gives the "
+            "outcome away. Remove it."
+        )
 
 
 def gives_away(

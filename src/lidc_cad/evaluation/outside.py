@@ -3,9 +3,10 @@
 import pandas as pd
 
 from lidc_cad.core.predictions import Predictions
-from lidc_cad.core.scale import shares_in
+from lidc_cad.core.scale import Scale, shares_in
 from lidc_cad.evaluation.intervals import Bootstrap, estimate, estimate_columns, score_table
 from lidc_cad.evaluation.leaderboard import mean_auc
+from lidc_cad.nodules.labels import sides
 
 
 def outside_scores(predictions: Predictions, seed: int) -> pd.DataFrame:
@@ -30,3 +31,10 @@ def with_prior(predictions: pd.DataFrame, nodules: pd.DataFrame) -> pd.DataFrame
     prior = predictions[["nodule_id", "subset"]].drop_duplicates().assign(model="prior", repeat="1")
     prior = prior.join(others.div(others.sum(axis=1), axis=0), on="nodule_id")
     return pd.concat([predictions, prior], ignore_index=True)
+
+
+def as_two_sides(nodules: pd.DataFrame, scale: Scale) -> tuple[pd.DataFrame, Scale]:
+    """Label nodules as low or high by their median rating. Those in the middle are dropped."""
+    is_sided, is_high = sides(nodules[scale.columns].to_numpy(), scale)
+    rest = nodules.drop(columns=scale.columns).assign(p1=1.0 - is_high, p2=1.0 * is_high)
+    return rest[is_sided], Scale(scale.name, ("low", "high"), low=("low",), high=("high",))

@@ -1,6 +1,7 @@
 """Folds that keep each patient on one side, and are the same in every cohort."""
 
 import hashlib
+from collections.abc import Iterable
 
 import numpy as np
 
@@ -30,14 +31,21 @@ def patient_folds(
     """
     ids, patient_of_row = np.unique(patients, return_inverse=True)
     check_enough(len(ids), "patients", folds + bool(validation), folds, validation)
-    hashes = [patient_hash(f"{seed}/{repeat}/{each}") for each in ids]
-    drawn = np.array(
-        [VALIDATION if each / 2**256 < validation else 1 + each % folds for each in hashes]
-    )
+    drawn = hashed_folds(ids, validation, folds, seed, repeat)
     for empty in np.setdiff1d(np.arange(VALIDATION if validation else 1, folds + 1), drawn):
         in_fullest = np.flatnonzero(drawn == np.bincount(drawn).argmax())
-        drawn[min(in_fullest, key=hashes.__getitem__)] = empty
+        drawn[min(in_fullest, key=lambda at: patient_hash(f"{seed}/{repeat}/{ids[at]}"))] = empty
     return drawn[patient_of_row]
+
+
+def hashed_folds(
+    patients: Iterable[str], validation: float, folds: int, seed: int, repeat: int
+) -> np.ndarray:
+    """Return each patient's fold as drawn, even if that leaves some folds empty."""
+    hashes = (patient_hash(f"{seed}/{repeat}/{each}") for each in patients)
+    return np.array(
+        [VALIDATION if each / 2**256 < validation else 1 + each % folds for each in hashes], int
+    )
 
 
 def check_enough(found: int, units: str, needed: int, folds: int, validation: float) -> None:

@@ -49,7 +49,7 @@ def subgroups(nodules: pd.DataFrame) -> Iterator[tuple[str, str, pd.DataFrame]]:
         ),
     }
     for way, groups in ways.items():
-        if groups.isna().all() or (way in _OF_PANELS and nodules["n_readers"].max() == 1):
+        if groups.isna().all() or (way in _OF_PANELS and groups.nunique() == 1):
             continue
         for group, members in nodules.groupby(groups, observed=True, dropna=False):
             yield way, "unknown" if pd.isna(group) else group, members

@@ -8,11 +8,12 @@ import numpy as np
 import pandas as pd
 
 from lidc_cad.core.dataset import Dataset
-from lidc_cad.core.scale import OUTCOME, Scale
+from lidc_cad.core.scale import Scale
 from lidc_cad.errors import InputError
 from lidc_cad.features import FAMILIES_3D, ONE_READER, OWN, id_column
 from lidc_cad.nodules.filters import person_of
 from lidc_cad.nodules.labels import one_hot, ranks
+from lidc_cad.settings.cohort import answer_columns
 from lidc_cad.settings.experiment import Experiment
 from lidc_cad.settings.models import Model
 
@@ -78,7 +79,7 @@ def feature_tables(dataset: Dataset, experiment: Experiment, mask: str) -> Featu
     if file := experiment.own_files.get("feature_table"):
         from lidc_cad.datasets.feature_table import read_feature_table  # slow to import
 
-        tables[str(file)] = read_feature_table(file, [*dataset.scales, OUTCOME]).add_prefix(
+        tables[str(file)] = read_feature_table(file, answer_columns(experiment.sources)).add_prefix(
             f"{OWN}_"
         )
     measured = {name.partition("_")[0] for table in tables.values() for name in table}

@@ -18,7 +18,7 @@ from lidc_cad.io.dicom_pixels import frame_attributes, read_frame, read_hounsfie
 from lidc_cad.io.folders import files_under
 from lidc_cad.io.image import Identity, Image, normal_of
 from lidc_cad.io.image_index import index_files
-from lidc_cad.io.volume_files import ENDINGS
+from lidc_cad.io.volume_files import ENDINGS, TwoDimensionalError
 
 _NO_SCANS = ("SEG", "RTDOSE")
 
@@ -40,6 +40,8 @@ def read_series(path: Path, series_uid: str, modality: str) -> Image:
     with warnings.catch_warnings(action="ignore"):  # of each value that breaks the standard
         for header in _headers(path, series_uid, modality):
             series[header.SeriesInstanceUID][header.SOPInstanceUID] = header  # a copy counts once
+        if not series and path.is_file() and _has_no_place(path):
+            raise TwoDimensionalError(f"{path} is a 2D image, with no place in the patient.")
         if not series:
             other = next((each.Modality for each in _headers(path, "", "")), None)
             if other:
@@ -73,6 +75,14 @@ def acquisition(header: pydicom.Dataset, measures: pydicom.Dataset) -> dict[str,
     }
 
 
+def plane_of(file: str) -> np.ndarray:
+    """Return a slice's origin and its steps down and across, as three rows; NaN if unknown."""
+    with suppress(Exception), warnings.catch_warnings(action="ignore"):
+        frame = next(_frames(pydicom.dcmread(file, force=True, stop_before_pixels=True)))
+        return np.vstack([frame.origin, np.reshape(frame.grid[:6], (2, 3))])
+    return np.full((3, 3), np.nan)
+
+
 def _headers(path: Path, series_uid: str, modality: str) -> Iterator[pydicom.Dataset]:
     """Yield those of the images that have a place in the patient."""
     # The index is much faster than pydicom, and rules out the CT slices of other series.
@@ -90,6 +100,13 @@ def _headers(path: Path, series_uid: str, modality: str) -> Iterator[pydicom.Dat
             )
             if is_wanted and is_slice and is_named:
                 yield header
+
+
+def _has_no_place(file: Path) -> bool:
+    with suppress(Exception):  # a damaged file is reported as holding no image
+        header = pydicom.dcmread(file, force=True, stop_before_pixels=True)
+        return "Rows" in header and not ("ImagePositionPatient" in header or _is_multiframe(header))
+    return False
 
 
 def _is_multiframe(header: pydicom.Dataset) -> bool:

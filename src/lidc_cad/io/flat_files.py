@@ -3,6 +3,7 @@
 import warnings
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import PIL.Image
@@ -66,8 +67,8 @@ def read_flat_masks(path: Path, choice: Choice) -> Masks:
 
 def _read(path: Path, as_mask: bool, modality: str = "other") -> tuple[np.ndarray, tuple | None]:
     """Return a file's pixels, and the spacing of its rows and columns if it states that."""
-    if not path.is_file():
-        raise InputError(f"{path} is not a file, but its image or mask has two dimensions.")
+    if path.is_dir():
+        raise InputError(f"{path} is a folder, but its image or mask has two dimensions.")
     try:
         with warnings.catch_warnings(action="ignore"):
             return (_picture(path, as_mask), None) if is_picture(path) else _itk(path, modality)
@@ -78,11 +79,12 @@ def _read(path: Path, as_mask: bool, modality: str = "other") -> tuple[np.ndarra
 
 
 def _picture(path: Path, as_mask: bool) -> np.ndarray:
-    with PIL.Image.open(path) as picture:
-        _check_size(path, picture.size, getattr(picture, "n_frames", 1))
-        ImageOps.exif_transpose(picture, in_place=True)  # as a viewer shows it
-        if picture.mode.startswith(("I", "F")) or (as_mask and picture.mode == "P"):
+    with PIL.Image.open(path) as file:
+        _check_size(path, file.size, getattr(file, "n_frames", 1))
+        picture = ImageOps.exif_transpose(file)  # as a viewer shows it
+        if picture.mode.startswith(("I", "F")) or (as_mask and _holds_labels(picture)):
             return np.asarray(picture)
+        picture = picture.convert("RGBA") if picture.mode == "P" else picture
         grey = np.asarray(picture.convert("L"))
         if as_mask and "A" in picture.getbands():
             is_opaque = np.asarray(picture.getchannel("A")) > 0
@@ -91,12 +93,43 @@ def _picture(path: Path, as_mask: bool) -> np.ndarray:
         return grey
 
 
-def _itk(path: Path, modality: str) -> tuple[np.ndarray, tuple | None]:
+def _holds_labels(picture: PIL.Image.Image) -> bool:
+    """Whether a picture has a palette whose numbers are labels, with 0 as the background."""
+    if picture.mode != "P":
+        return False
+    colours = np.asarray(picture.convert("RGBA"))
+    is_background = ~colours[..., :3].any(axis=2) | (colours[..., 3] == 0)
+    return not is_background.any() or bool((is_background == (np.asarray(picture) == 0)).all())
+
+
+def check_same_place(image: Path, mask: Path) -> None:
+    """Refuse a 2D mask that states another spacing, origin or direction than its image does."""
+    if is_picture(image) or is_picture(mask):
+        return
+    places = []
+    for header in map(_header, (image, mask)):
+        turn = np.reshape(header.GetDirection(), (header.GetDimension(), -1))[:2, :2]
+        places.append(np.vstack([turn * header.GetSpacing()[:2], header.GetOrigin()[:2]]))
+    is_stated = [not np.array_equal(np.abs(each), np.eye(3, 2)) for each in places]
+    if all(is_stated) and not np.allclose(places[0], places[1], rtol=0.01, atol=1e-3):
+        raise InputError(
+            f"the mask does not fit the image: {mask} states another spacing or place."
+        )
+
+
+def _header(path: Path) -> Any:
     import SimpleITK as sitk
 
     reader = sitk.ImageFileReader()
     reader.SetFileName(str(path))
     reader.ReadImageInformation()
+    return reader
+
+
+def _itk(path: Path, modality: str) -> tuple[np.ndarray, tuple | None]:
+    import SimpleITK as sitk
+
+    reader = _header(path)
     _check_size(path, reader.GetSize()[:2], int(np.prod(reader.GetSize()[2:])))
     stated = reader.GetMetaData("0008|0060").strip() if reader.HasMetaDataKey("0008|0060") else ""
     if stated and modality not in ("other", stated.lower()):

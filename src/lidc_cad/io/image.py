@@ -41,6 +41,9 @@ class Image(NamedTuple):
     modality: str = "ct"
     dimensions: int = 3  # 2 for an image that is no slice of a volume
     is_in_mm: bool = True  # False if the pixels' size is unknown, and so taken as 1
+    stored_grid: tuple[tuple[int, ...], np.ndarray] | None = (
+        None  # a volume file's shape and affine
+    )
     acquisition: Mapping[str, Any] = MappingProxyType({})  # what DICOM says of how it was taken
 
     @classmethod

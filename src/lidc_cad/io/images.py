@@ -55,5 +55,6 @@ def _as_image(volume: VolumeFile, is_ct: bool) -> Image:
         shape=voxels.shape[1:],
         read=lambda index: without_padding(voxels[index]) if is_ct else voxels[index].astype(float),
         qform_shift=volume.qform_shift,
+        stored_grid=volume.stored_grid,
         thickness=float(abs(up @ normal_of(np.array([down, across])))),
     )

@@ -8,6 +8,7 @@ from functools import cache
 from itertools import takewhile
 from pathlib import Path, PureWindowsPath
 
+from lidc_cad.errors import InputError
 from lidc_cad.io.folders import files_under
 
 _PICTURES = (".png", ".jpg", ".jpeg", ".tif", ".tiff", ".bmp")
@@ -25,18 +26,19 @@ def located(cells: Iterable[str], root: Path) -> dict[str, str]:
     on a drive that this system lacks are looked for under `root`.
     """
     typed = {cell: cell.strip('"').replace("\\", "/") for cell in cells if cell}
-    abroad = {
-        cell: PureWindowsPath(path).parts
-        for cell, path in typed.items()
-        if os.name != "nt" and PureWindowsPath(path).drive and not Path(path).exists()
-    }
+    abroad: dict[str, dict[str, tuple[str, ...]]] = {}  # by the drive and its first folder
+    for cell, path in typed.items():
+        if os.name != "nt" and PureWindowsPath(path).drive and not os.path.exists(path):  # noqa: PTH110
+            parts = PureWindowsPath(path).parts
+            abroad.setdefault("".join(parts[:-1][:2]).lower(), {})[cell] = parts
     listing = cache(_names_in)
-    if abroad:
-        levels = zip(*(parts[:-1] for parts in abroad.values()), strict=False)
+    for paths in abroad.values():
+        levels = zip(*(parts[:-1] for parts in paths.values()), strict=False)
         shared = len(list(takewhile(lambda names: len(set(map(str.lower, names))) == 1, levels)))
-        for cut in range(1, shared + 1):  # the same for all, so that none is taken for another
-            tails = {cell: "/".join(parts[cut:]) for cell, parts in abroad.items()}
-            if any(_any_case(root / tail, listing).exists() for tail in tails.values()):
+        # The same cut for all, so that a missing file is not taken for another of its name.
+        for cut in range(1, shared + 1 if len(abroad) == 1 or len(paths) > 1 else 2):
+            tails = {cell: "/".join(parts[cut:]) for cell, parts in paths.items()}
+            if any(os.path.exists(_any_case(root / tail, listing)) for tail in tails.values()):  # noqa: PTH110
                 typed |= tails
                 break
     return {
@@ -48,7 +50,8 @@ def located(cells: Iterable[str], root: Path) -> dict[str, str]:
 def files_of(path: str) -> list[str]:
     """List all that is read for an image or mask: a folder's files, or a header and its data."""
     if os.path.isdir(path):  # noqa: PTH112  (never raises)
-        return files_under(Path(path))
+        with suppress(InputError):  # its reader reports it
+            return files_under(Path(path))
     if path.lower().endswith((".mhd", ".nhdr")) and os.path.isfile(path):  # noqa: PTH113
         with Path(path).open("rb") as header:
             names = _DATA_FILE.findall(header.read(2**16))

@@ -15,7 +15,7 @@ import numpy as np
 
 from lidc_cad.core.patch import usual_axes
 from lidc_cad.errors import InputError, ModalityError
-from lidc_cad.io.flat_files import read_flat_image, read_flat_masks
+from lidc_cad.io.flat_files import check_same_place, read_flat_image, read_flat_masks
 from lidc_cad.io.image import Image
 from lidc_cad.io.paths import is_picture
 from lidc_cad.io.segments import Choice, Masks
@@ -29,31 +29,52 @@ class ScanOpener:
     """Opens scans of one modality with their masks. It keeps the last scan, for its other masks."""
 
     def __init__(self, modality: str) -> None:
+        self.modality = modality
         # Not a method, as the cycle would keep each scan in memory until the next collection.
         self.image = lru_cache(maxsize=1)(partial(_image, modality))
 
+    def __reduce__(self) -> tuple:
+        return ScanOpener, (self.modality,)
+
+    def volume(self, path: Path, series_uid: str = "") -> Image:
+        return self.image(path, 3, series_uid, None)
+
     def read(
-        self, image: Path, mask: Path, labels: Sequence[str] = (), pixel_size: float | None = None
+        self,
+        image: Path,
+        mask: Path,
+        labels: Sequence[str] = (),
+        pixel_size: float | None = None,
+        series_uid: str = "",
     ) -> tuple[Image, Masks]:
         """Return a scan and the chosen regions drawn on it. If either file is 2D, both must be."""
         for path in (image, mask):
-            if not os.path.exists(path):  # noqa: PTH110  (Path.exists can raise)
-                raise InputError(f"{path} does not exist.")
+            _check_exists(path)
         if not (is_picture(image) or is_picture(mask)):
             from lidc_cad.io.masks import read_masks  # pydicom is slow to import
 
             with suppress(TwoDimensionalError):
                 masks = read_masks(mask, labels)
-                scan = self.image(image, 3, masks.series_uid, None)
+                scan = self.volume(image, series_uid or masks.series_uid)
                 masks.check_drawn_on(scan)
                 return scan, masks
-        masks = read_flat_masks(mask, Choice(tuple(labels)))
-        return self.image(image, 2, "", pixel_size), masks
+        masks, scan = (
+            read_flat_masks(mask, Choice(tuple(labels))),
+            self.image(image, 2, "", pixel_size),
+        )
+        check_same_place(image, mask)
+        return scan, masks
+
+
+def _check_exists(path: Path) -> None:
+    if not os.path.exists(path):  # noqa: PTH110  (Path.exists can raise)
+        raise InputError(f"{path} does not exist.")
 
 
 def _image(
     modality: str, path: Path, dimensions: int, series_uid: str, pixel_size: float | None
 ) -> Image:
+    _check_exists(path)
     if dimensions == 2:
         image = read_flat_image(path, modality, pixel_size)
     elif is_volume(path):
@@ -72,10 +93,7 @@ def _image(
 def check_hounsfield(path: Path, *slices: np.ndarray) -> None:
     """Refuse a scan that is said to be CT, if these slices of it are not."""
     if not any((each < _FAT).any() for each in slices):
-        raise ModalityError(
-            f"{path} has neither air nor fat, so it is not CT in Hounsfield units. A data set's "
-            "`modality` can be mr, us or other."
-        )
+        raise ModalityError(f"{path} has neither air nor fat, so it is not in Hounsfield units.")
 
 
 def slice_checksum(image: Image, index: int) -> str:
@@ -96,7 +114,6 @@ def _standardised(image: Image, path: Path) -> Image:
         raise InputError(f"{path} is blank.")
     if image.modality != "other" and np.count_nonzero(known < LUNG_BELOW) > known.size / 1000:
         raise ModalityError(
-            f"{path} has values below {LUNG_BELOW}, as CT has and {image.modality.upper()} has "
-            "not. A data set's `modality` can be ct or other."
+            f"{path} has values below {LUNG_BELOW}, as CT has and {image.modality.upper()} has not."
         )
     return image._replace(read=lambda index: np.subtract(voxels[index], mean, dtype=float) / sd)

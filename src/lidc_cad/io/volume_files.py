@@ -33,6 +33,7 @@ class VolumeFile(NamedTuple):
     affine: np.ndarray  # 4 x 4, from (slice, row, column, 1) to DICOM's patient axes in mm
     fields: dict[str, str]  # of the header
     qform_shift: np.ndarray = np.eye(4)
+    stored_grid: tuple[tuple[int, ...], np.ndarray] | None = None  # as before any turning
 
     def upright(self) -> "VolumeFile":
         """Swap and flip the axes until they run most nearly as a supine patient's DICOM does."""
@@ -41,6 +42,7 @@ class VolumeFile(NamedTuple):
         turn = orientations.io_orientation(self.affine[[2, 1, 0, 3]])
         turned = orientations.apply_orientation(np.moveaxis(self.layers, 0, -1), turn)
         return self._replace(
+            stored_grid=(self.layers.shape[1:], self.affine),
             layers=np.moveaxis(turned, -1, 0),
             affine=self.affine @ orientations.inv_ornt_aff(turn, self.layers.shape[1:]),
         )

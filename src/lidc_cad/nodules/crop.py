@@ -56,7 +56,10 @@ def crop(
     affine = np.eye(4)
     affine[:3, 0], affine[:3, 1:3] = round(float(step), 4) * image.normal, image.steps.T
     affine[:3, 3] = image.origins[slices.start] + corner @ image.steps
-    return Patch(pixels, masks, affine, image.modality)
+    heights = (
+        image.origins[slices.start : slices.stop] - image.origins[slices.start]
+    ) @ image.normal
+    return Patch(pixels, masks, affine, image.modality, heights, image.dimensions == 2)
 
 
 def crop_contours(
@@ -86,6 +89,9 @@ def crop_contours(
         places = {rank - first: ("", positions[rank]) for rank in in_scan} | places
 
     heights = min(uids) + (np.arange(count) - extra) * step
+    if len(positions):  # a few scans are uneven
+        within = np.clip(first + np.arange(count), 0, len(positions) - 1)
+        heights = positions[within] + (first + np.arange(count) - within) * step
     image = Image(
         origins=np.outer(heights, [0, 0, 1]),
         steps=pixel * AXIAL,

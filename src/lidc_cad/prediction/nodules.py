@@ -1,26 +1,24 @@
 """Cutting a user's nodules out of their scan, and measuring them as the pipeline does."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from functools import cache, cached_property
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from scipy import ndimage
 
 from lidc_cad.core.patch import Patch
+from lidc_cad.core.spelling import uid_in
 from lidc_cad.errors import InputError, ModalityError
 from lidc_cad.features import ALL_FAMILIES, FAMILIES, families_for
 from lidc_cad.features.measure import measure_patch
 from lidc_cad.features.region_3d import REACH
 from lidc_cad.io.image import Image
-from lidc_cad.io.images import read_image
-from lidc_cad.io.masks import read_masks
 from lidc_cad.io.paths import is_picture
-from lidc_cad.io.scans import ScanOpener, check_hounsfield
-from lidc_cad.io.segments import Masks, Segment
+from lidc_cad.io.scans import ScanOpener, slice_checksum
 from lidc_cad.nodules.crop import crop
-from lidc_cad.nodules.masks import voxel_masks
+from lidc_cad.nodules.drawings import Drawing, Region, regions_of
 from lidc_cad.prediction.edges import OFFSETS, moved
 from lidc_cad.prediction.outline_check import is_dab, outline_fault
 from lidc_cad.prediction.saved import SavedModel
@@ -34,10 +32,11 @@ _MARGIN = REACH + max(OFFSETS)  # pixels: what features read, with room to grow
 class Nodule:
     """One region of a user's mask. Its patch lies as in a supine patient's DICOM."""
 
-    label: int
-    name: str
+    region: Region
     patch: Patch
     families: tuple[str, ...] = tuple(ALL_FAMILIES)  # those that its image allows
+    facts: dict[str, Any] = field(default_factory=dict)  # its columns of size and place
+    identities: tuple[str, ...] = ()  # of its image; see `evaluation.identity`
 
     @property
     def pieces(self) -> int:
@@ -69,67 +68,78 @@ def _as_in_tables(values: dict[str, float]) -> dict[str, float]:
 
 
 def read_nodules(
-    model: SavedModel, image: Path, mask: Path, labels: Sequence[str], pixel_size: float | None
-) -> list[Nodule]:
-    """Cut out a mask's regions as the model's own training data was. Refuse another modality."""
-    dimensions = model.about.get("dimensions", 3)
+    model: SavedModel, drawing: Drawing, opener: ScanOpener
+) -> tuple[Image, list[Nodule]]:
+    """Cut out a drawing's nodules as the model's own training data was. Refuse another modality."""
     try:
-        if model.is_from_lidc:
-            if is_picture(image):
-                raise ModalityError(f"{image} is a 2D picture.")
-            masks = read_masks(mask, labels)
-            return cut_out(read_image(image, masks.series_uid), masks)
-        scan, masks = ScanOpener(model.modality).read(image, mask, labels, pixel_size)
-        if scan.dimensions != dimensions:
-            raise ModalityError(f"{image} has {scan.dimensions} dimensions.")
-        families = tuple(families_for(scan.modality, scan.dimensions, scan.is_in_mm))
-        drawn = {each: voxel_masks(each.voxels(scan)) for each in masks.segments}
-        if scan.modality == "ct":
-            slices = {len(scan.origins) // 2}.union(*drawn.values())
-            check_hounsfield(image, *map(scan.read, slices))
+        if model.dimensions == 3 and is_picture(drawing.image):
+            raise ModalityError(f"{drawing.image} is a 2D picture.")
+        image, regions = regions_of(drawing, opener)
+        if image.dimensions != model.dimensions:
+            raise ModalityError(f"{drawing.image} has {image.dimensions} dimensions.")
     except ModalityError as error:
         raise ModalityError(
-            f"the model takes only the modality that it was trained on, {dimensions}D "
-            f"{model.modality.upper()}. {str(error).partition(' A data set')[0]}"
+            f"the model takes only the modality that it was trained on, {model.dimensions}D "
+            f"{model.modality.upper()}. {error}"
         ) from None
-    return [
-        Nodule(each.label, each.name, crop(scan, [outlined], _MARGIN).supine(), families)
-        for each, outlined in drawn.items()
-    ]
+    nodules = [cut_out(image, region, drawing.image) for region in regions]
+    for nodule in nodules if model.is_from_lidc else ():
+        check_lung_nodule(image, nodule, is_drawn=bool(drawing.mask))
+    return image, nodules
 
 
-def cut_out(image: Image, masks: Masks) -> list[Nodule]:
-    """Cut out each region with the pixels around it. Refuse any that is not one nodule."""
+def cut_out(image: Image, region: Region, path: str = "") -> Nodule:
+    """Cut out a region with the pixels around it. `path` is its image's."""
+    series_uid = image.identity.series_uid or uid_in(Path(path).name)
+    weights = [mask.area for mask in region.masks.values()]
+    row, column = np.average(
+        [mask.centre for mask in region.masks.values()], axis=0, weights=weights
+    )
+    facts = {
+        "patient": image.identity.patient_id or series_uid or Path(path).name,
+        "diameter_mm": round(region.diameter(image), 2),
+        "series_uid": series_uid,
+        **dict(zip("xyz", region.centre(image), strict=True)),
+        "centroid_x": round(column, 2),
+        "centroid_y": round(row, 2),
+    }
+    checksums = (
+        slice_checksum(image, at) for at in {region.largest_slice, len(image.origins) // 2}
+    )
+    return Nodule(
+        region,
+        crop(image, [region.masks], _MARGIN).supine(),
+        tuple(families_for(image.modality, image.dimensions, image.is_in_mm)),
+        facts,
+        (series_uid, image.identity.patient_id, *checksums),
+    )
+
+
+def check_lung_nodule(image: Image, nodule: Nodule, is_drawn: bool = True) -> None:
+    """Refuse what is not in an axial chest CT or, if a user drew it, is no outline."""
+    region, patch = nodule.region, nodule.patch
     if np.abs(image.normal).argmax() != 2:
         raise InputError("the image's slices are coronal or sagittal. Give the axial series.")
-    masks.check_drawn_on(image)
-    return [_nodule(image, segment) for segment in masks.segments]
-
-
-def _nodule(image: Image, segment: Segment) -> Nodule:
-    if np.ptp(segment.points, axis=0).max() > MAX_EXTENT:
+    sides = np.subtract(patch.mask.shape, (1, 2 * _MARGIN + 1, 2 * _MARGIN + 1)) * patch.spacing
+    if sides.max() > MAX_EXTENT:
         raise InputError(
-            f"{segment} spans more than {MAX_EXTENT} mm. Give each nodule its own label, and pick "
+            f"{region} spans more than {MAX_EXTENT} mm. Give each nodule its own label, and pick "
             "those of nodules with --label."
         )
-    image = image._replace(read=cache(image.read))
-    outlined = voxel_masks(segment.voxels(image))
-    patch = crop(image, [outlined], _MARGIN)
-    if fault := outline_fault(patch.mask, patch.spacing):
-        raise _no_outline(segment, fault)
-    slices = map(image.read, range(min(outlined), max(outlined) + 1))
-    if np.mean([(_LUNG[0] < each) & (each < _LUNG[1]) for each in slices]) < 0.005:
+    if is_drawn and (fault := outline_fault(patch.mask, patch.spacing)):
+        raise _no_outline(region, fault)
+    slices = map(image.read, range(min(region.masks), max(region.masks) + 1))
+    if np.mean([np.mean((_LUNG[0] < each) & (each < _LUNG[1])) for each in slices]) < 0.005:
         raise InputError(
-            f"the slices of {segment} hold no lung. The image must be a chest CT in "
+            f"the slices of {region} hold no lung. The image must be a chest CT in "
             "Hounsfield units."
         )
-    if is_dab(patch.pixels[patch.largest_slice], patch.mask[patch.largest_slice]):
-        raise _no_outline(segment, "it is a dab within something larger. Outline the whole nodule")
-    return Nodule(segment.label, segment.name, patch.supine())
+    if is_drawn and is_dab(patch.pixels[patch.largest_slice], patch.mask[patch.largest_slice]):
+        raise _no_outline(region, "it is a dab within something larger. Outline the whole nodule")
 
 
-def _no_outline(segment: Segment, fault: str) -> InputError:
+def _no_outline(region: Region, fault: str) -> InputError:
     return InputError(
-        f"{segment} is not the outline of one nodule: {fault}. To leave it out, pick the other "
-        "labels with --label."
+        f"{region} is not the outline of one nodule: {fault}. To leave it out, pick the other "
+        "labels with --label. To outline it from a point, use --at."
     )

@@ -7,6 +7,7 @@ import pandas as pd
 
 from lidc_cad.core.scale import OUTCOME
 from lidc_cad.errors import InputError
+from lidc_cad.evaluation.identity import feature_identity
 from lidc_cad.features.region_3d import REACH
 from lidc_cad.io.volume_files import LUNG_BELOW
 from lidc_cad.prediction.edges import offset_weights
@@ -36,8 +37,17 @@ def model_inputs(nodule: Nodule, offsets: dict[int, float], with_outline: bool =
     return measured.mul(list(offsets.values()), axis=0).sum()
 
 
+def leading_columns(model: SavedModel) -> list[str]:
+    first = ["patient", "mean_rating", "p_high", "diameter_mm", "label", *model.scale.columns]
+    return [*first, "conformal_set", "coverage", "in_training", "warnings", "error"]
+
+
 def predict_nodules(
-    model: SavedModel, nodules: Sequence[Nodule], coverage: float = 0.9, place_edges: bool = True
+    model: SavedModel,
+    nodules: Sequence[Nodule],
+    coverage: float = 0.9,
+    place_edges: bool = True,
+    patient: str = "",
 ) -> pd.DataFrame:
     """Return a row for each nodule: its prediction, then all the features of its own mask.
 
@@ -62,12 +72,21 @@ def predict_nodules(
     shares = model.fitted.predict(X)
     ratings = np.array(model.scale.labels)
     separator = "; " if " " in "".join(ratings) else " "
+    scale, facts = model.scale, pd.DataFrame([nodule.facts for nodule in nodules])
+    values = scale.levels if scale.dtype == "Int64" else range(1, len(scale.levels) + 1)
     columns = {
-        "label": [nodule.label for nodule in nodules],
+        "patient": patient or facts.get("patient", ""),
+        "mean_rating": shares @ values if scale.ordered else np.nan,
+        "p_high": shares @ np.isin(scale.levels, scale.high) if scale.ordered else np.nan,
+        "diameter_mm": facts.get("diameter_mm", np.nan),
+        "label": [nodule.region.label for nodule in nodules],
         **dict(zip(model.scale.columns, shares.T, strict=True)),
         "conformal_set": [separator.join(ratings[row]) for row in model.sets(shares, coverage)],
         "coverage": coverage,
-        "name": [nodule.name for nodule in nodules],
+        "in_training": [
+            model.has_seen([*n.identities, patient, feature_identity(n.features)]) for n in nodules
+        ],
+        "name": [nodule.region.name for nodule in nodules],
         "edge_offset": [round(sum(k * w for k, w in each.items()), 2) for each in offsets],
         "drivers": [_drivers(model, row) for row in X],
         "warnings": [
@@ -76,7 +95,8 @@ def predict_nodules(
         ],
         "notice": notice(model),
     }
-    return pd.DataFrame(columns).join(features)
+    rest = facts.drop(columns=list(columns), errors="ignore")
+    return pd.concat([pd.DataFrame(columns), rest, features], axis=1)
 
 
 def _drivers(model: SavedModel, row: np.ndarray) -> str:

@@ -1,5 +1,6 @@
 """A fitted model with all that a prediction on a new scan needs."""
 
+from collections.abc import Iterable
 from importlib.metadata import version
 from typing import Any, NamedTuple
 
@@ -10,11 +11,12 @@ from lidc_cad.core.dataset import Dataset
 from lidc_cad.core.names import LIDC
 from lidc_cad.core.predictions import Predictions
 from lidc_cad.core.scale import Scale
+from lidc_cad.datasets.lidc import UID_ROOT
 from lidc_cad.evaluation import conformal
 from lidc_cad.evaluation.fitting import Fitted
+from lidc_cad.evaluation.identity import digests, identities
 from lidc_cad.evaluation.training_set import TrainingSet
 from lidc_cad.settings.experiment import Experiment
-from lidc_cad.settings.models import Model
 
 
 class SavedModel(NamedTuple):
@@ -34,9 +36,19 @@ class SavedModel(NamedTuple):
     def modality(self) -> str:
         return str(self.about.get("modality", "ct"))
 
+    @property
+    def dimensions(self) -> int:
+        return int(self.about.get("dimensions", 3))
+
+    def has_seen(self, found: Iterable[str]) -> bool:
+        """Whether any of these identities is that of an image of a training patient."""
+        if "seen" not in self.about:  # an earlier version kept no list, so any of LIDC's may be
+            return any(each.startswith((UID_ROOT, "LIDC-IDRI-")) for each in found)
+        return any(digest in self.about["seen"] for digest in digests(found))
+
     def sets(self, predicted: np.ndarray, coverage: float) -> np.ndarray:
         level = min(int(conformal.LEVELS.searchsorted(coverage - 1e-9)), len(conformal.LEVELS) - 1)
-        return conformal.sets(predicted, self.thresholds[level])
+        return conformal.sets(predicted, self.thresholds[level], self.scale.ordered)
 
     def effects(self, row: np.ndarray) -> np.ndarray:
         """Return how much each feature, by not being the median, moves the prediction.
@@ -57,9 +69,11 @@ class SavedModel(NamedTuple):
 
 
 def training_facts(
-    experiment: Experiment, model: Model, nodules: pd.DataFrame, dataset: Dataset, seed: int
+    experiment: Experiment, nodules: pd.DataFrame, dataset: Dataset, seed: int
 ) -> dict[str, Any]:
-    """Return a saved model's `about`. `nodules` are those that it was trained on."""
+    """Return the `about` that an experiment's models share. `nodules` are their training data."""
+    found = identities(dataset)
+    seen = found["identity"][found["patient_id"].isin(nodules["patient_id"])]
     spacings = {name: nodules[f"{name}_spacing"].dropna() for name in ("slice", "pixel")}
     return {
         "spacing": {name: [each.min(), each.max()] for name, each in spacings.items() if len(each)},
@@ -70,7 +84,7 @@ def training_facts(
         "mask": experiment.mask,
         "seed": seed,
         "lidc-cad": version("lidc-cad"),
-        "settings": model.model_dump(),
+        "seen": " ".join(sorted(digests(seen))),
     }
 
 
@@ -82,7 +96,9 @@ def saved_model(
         fitted._replace(columns=list(range(len(fitted.columns)))),
         [data.feature_names[column].partition("@")[0] for column in fitted.columns],
         np.median(data.nodules.X[:, fitted.columns], axis=0),
-        conformal.thresholds(out_of_fold.truth, out_of_fold.predicted, conformal.LEVELS),
+        conformal.thresholds(
+            out_of_fold.truth, out_of_fold.predicted, conformal.LEVELS, data.scale.ordered
+        ),
         data.scale,
         about,
     )

@@ -21,7 +21,6 @@ _UNBLINDED = (
     "may agree less. Reader ids hold only within a scan, so no reader can be followed across scans."
 )
 _LIMITS = "95% of the ratios between two readers' volumes lie between 1 / limit and the limit."
-_DOTS: dict = {"ls": "", "marker": ".", "ms": 2, "alpha": 0.4, "mew": 0, "rasterized": True}
 _VERDICTS = {SMALL: "Under 3 mm", NON_NODULE: "Non-nodule", UNMARKED: "Unmarked"}
 
 
@@ -153,7 +152,12 @@ def _spreads(spreads: pd.Series, scale: Scale, axes: Axes) -> None:
 
 def _overlaps(nodules: pd.DataFrame, axes: Axes) -> None:
     is_in_mm = nodules["diameter_mm"].notna().any()
-    axes.plot(nodules["diameter_mm" if is_in_mm else "width"], nodules["dice"], color=BLUE, **_DOTS)
+    axes.plot(
+        nodules["diameter_mm" if is_in_mm else "width"],
+        nodules["dice"],
+        color=BLUE,
+        **_dots(len(nodules)),
+    )
     axes.set_xlabel("Diameter, mm" if is_in_mm else "Width, pixels")
     axes.set(ylabel="Mean Dice overlap", title="Outlines", ylim=(0, 1))
 
@@ -161,7 +165,7 @@ def _overlaps(nodules: pd.DataFrame, axes: Axes) -> None:
 def _volumes(volumes: np.ndarray, limit: float, axes: Axes) -> None:
     first, second = np.log2(volumes.T)
     means = (first + second) / 2 / np.log2(10)
-    axes.plot(means, first - second, color=BLUE, **_DOTS)
+    axes.plot(means, first - second, color=BLUE, **_dots(len(means)))
     for side in (-1, 1):
         axes.axhline(side * np.log2(limit), color=ORANGE, linestyle="--", linewidth=1)
     axes.set(xlabel="Geometric mean, mm³", ylabel="One reader's over another's")
@@ -190,6 +194,11 @@ def subgroups_figure(rows: pd.DataFrame, rating: str) -> Figure:
     figure.suptitle("The readers' agreement by subgroup, with 95% intervals")
     figure.supxlabel(f"Brackets count nodules. {FEW}")
     return figure
+
+
+def _dots(count: int) -> dict:
+    size, opacity = (2, 0.4) if count > 300 else (6, 0.7)
+    return {"ls": "", "marker": ".", "ms": size, "alpha": opacity, "mew": 0, "rasterized": True}
 
 
 def _alpha_cells(rows: pd.DataFrame) -> dict[str, pd.Series]:

@@ -18,6 +18,6 @@ def calibration_figure(bins: Mapping[str, pd.DataFrame], title: str) -> Figure:
         axes.set(title=model, xlim=(0, 1), ylim=(0, 1), aspect="equal")
         axes.set(xticks=[0, 0.5, 1], yticks=[0, 0.5, 1])
     figure.supxlabel("Predicted probability of a rating. The diagonal is perfect.")
-    figure.supylabel("Share of readers who gave it")
+    figure.supylabel("Share observed")
     figure.suptitle(title)
     return figure

@@ -50,7 +50,7 @@ def leaderboard_table(rows: pd.DataFrame, experiment: Experiment, metric: str) -
         notes.append(
             f"AUC separates a median rating above {middle} from one below, leaving out {middle}."
         )
-        notes.append("Pooling folds puts the prior's a little below 0.5.")
+        notes.append("Pooling folds moves the prior's off 0.5.")
     if experiment.first("tdt_annotations"):
         notes.append("Models of annotations are scored on other cases, and are in Table 4 only.")
     if experiment.sharpen:

@@ -11,6 +11,7 @@ from lidc_cad.evaluation import roc
 from lidc_cad.evaluation.intervals import Bootstrap
 from lidc_cad.evaluation.outcomes import READERS, SIZE, Suspicions
 from lidc_cad.reporting import palette
+from lidc_cad.reporting.comparisons import FEW
 from lidc_cad.reporting.style import PAGE_WIDTH, styled
 from lidc_cad.reporting.table import INTERVALS, SUBSET_NAMES, Table, once, with_interval
 
@@ -33,8 +34,8 @@ def outcome_table(rows: pd.DataFrame, positive: str, readers_gave: str) -> Table
     note = (
         f"Models never saw the nodule. They are scored by their mean predicted level{readers}, and "
         "size by the equivalent diameter. Higher is taken as more suspicious. A model's AUC is "
-        "averaged over the repeats, and pooling folds puts the prior's below 0.5. Differences are "
-        f"paired, and the CSV has their p values. {INTERVALS}"
+        "averaged over the repeats, and pooling folds moves the prior's off 0.5. Differences are "
+        f"paired, and the CSV has their p values. {INTERVALS} {FEW}"
     )
     return Table(f"AUC for the outcome {positive}", rows, shown, note)
 

@@ -103,6 +103,8 @@ def protocol_note(experiment: Experiment) -> str:
     }
     share = experiment.validation
     held_out = "the locked patients" if isinstance(share, str) else f"{share:.0%}"
+    if experiment.split == "patient" and not isinstance(share, str):
+        held_out = f"about {held_out}, by lot,"
     if experiment.hold_out.conditions:
         held_out = f"the nodules with {experiment.hold_out}"
     folds = (
@@ -110,13 +112,15 @@ def protocol_note(experiment: Experiment) -> str:
         if share or experiment.has_fixed_validation
         else f"{experiment.folds} folds"
     )
-    abroad = ""
-    if experiment.test_on and experiment.external_scale:
-        other = name_of(experiment.test_on)
-        abroad = f" External: fitted once on the whole cohort, and tested on {other}."
     repeats = f"{experiment.repeats} repeat{'s' * (experiment.repeats > 1)}"
     others = (
         " Models also learn from all patients outside the cohort."
         * experiment.train_on_other_patients
     )
-    return f"{sides[experiment.split]}: {folds}, pooled over {repeats}.{others}{abroad}"
+    return f"{sides[experiment.split]}: {folds}, pooled over {repeats}.{others}"
+
+
+def external_note(experiment: Experiment) -> str:
+    if not (experiment.test_on and experiment.external_scale):
+        return ""
+    return f" External: fitted on the whole cohort, and tested on {name_of(experiment.test_on)}."

@@ -44,7 +44,7 @@ def contents(
     opening = {"The paper's results beside ours": audit}
     if len(experiments) > bool(audit):
         opening["All experiments"] = take("", "comparison.md", "differences.md") + [
-            part
+            part | {"table": part["table"] | {"caption": f"{name}: {part['table']['caption']}"}}
             for name in experiments
             if name != "paper"
             for part in take(name, "tables/outcome.md", "tables/differences.md")

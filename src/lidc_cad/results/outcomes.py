@@ -7,14 +7,16 @@ from lidc_cad.core.scale import OUTCOME
 from lidc_cad.errors import InputError
 from lidc_cad.evaluation import metrics
 from lidc_cad.evaluation.external import external_set, feature_shifts
-from lidc_cad.evaluation.outcomes import areas, suspicions
+from lidc_cad.evaluation.outcomes import Suspicions, areas, suspicions
 from lidc_cad.evaluation.training_set import columns_of, feature_tables
 from lidc_cad.reporting.calibration import calibration_figure
 from lidc_cad.reporting.outcomes import outcome_figure, outcome_table
 from lidc_cad.reporting.shift import shift_table
 from lidc_cad.reporting.writer import ResultWriter
 from lidc_cad.results.experiment import StoredExperiment
+from lidc_cad.runtime.messages import log
 from lidc_cad.settings.cohort import find_rating, targets_of
+from lidc_cad.settings.dataset import Sheet
 
 
 def outcome(dataset: Dataset, stored: StoredExperiment, seed: int, writer: ResultWriter) -> None:
@@ -24,21 +26,23 @@ def outcome(dataset: Dataset, stored: StoredExperiment, seed: int, writer: Resul
     subsets = {name: (experiment.dataset, dataset, each) for name, each in inside.items()}
     if experiment.test_on:
         subsets["external"] = experiment.test_on, stored.other_dataset, stored.external
-    parts, positives, rated = {}, set(), set()
+    parts: dict[str, Suspicions] = {}
+    positives, rated = set(), set()
     for name, (source, own, predictions) in subsets.items():
         if scale := targets_of(source).get(OUTCOME):
-            # Where the outcome is what was learnt, the readers stand by their first ordered rating.
             rating = own.scales.get(find_rating(source, experiment.rating) or "")
-            if experiment.rating == OUTCOME:
-                rating = next((each for each in own.scales.values() if each.ordered), None)
-            parts[name] = suspicions(own, predictions, scale, rating)
-            if len(set(parts[name].positive)) < 2:
-                raise InputError(
-                    f"the {name} nodules of {own.name} need both outcomes, {scale.levels[0]} and "
-                    f"{scale.levels[1]}. Check the outcome's `positive`, or widen the cohort."
+            if experiment.rating == OUTCOME and isinstance(source, Sheet):
+                rating = source.foretelling
+            cases = suspicions(own, predictions, scale, rating)
+            parts |= {name: cases} if len(cases.positive) else {}
+            if len(set(cases.positive)) < 2:
+                log.warning(
+                    "WARNING: the %s nodules lack one of the outcomes, so they have no AUC", name
                 )
             positives.add(scale.labels[1])
             rated |= {rating.name} if rating else set()
+    if not parts:
+        raise InputError("no nodule has a known outcome. Fill in its column, or remove `outcome`.")
     rows = pd.concat({name: areas(cases, seed) for name, cases in parts.items()}, names=["subset"])
     rows = rows.reset_index("subset").reset_index(drop=True)
     writer.table(

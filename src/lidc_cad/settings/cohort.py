@@ -1,6 +1,6 @@
 """The settings that choose an experiment's nodules."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -22,6 +22,20 @@ Source = Annotated[Sheet | Literal["lidc"], WithJsonSchema({"type": "string"})]
 def targets_of(source: Source) -> dict[str, Scale]:
     """Return the scales that can be predicted on a data set."""
     return source.targets if isinstance(source, Sheet) else SCALES
+
+
+def answer_columns(sources: Iterable[Source]) -> list[str]:
+    """List every title of these data sets' ratings and outcomes, as none may be a feature."""
+    titles: list[str] = []
+    for source in sources:
+        titles += targets_of(source)
+        if isinstance(source, Sheet):
+            titles += (
+                part.column
+                for part in (*source.ratings.values(), source.outcome)
+                if part and part.column
+            )
+    return titles
 
 
 def name_of(source: Source) -> str:
@@ -88,7 +102,7 @@ class NoduleSettings(Section):
             raise ValueError("only LIDC has a first release. Give all, a file, or ids")
         if not is_text(cohort):
             raise ValueError(
-                "must be first_release, all, a file, or ids like [LIDC-IDRI-0001, '007']"
+                "must be first_release, all, a file, or ids, with any numbers in quotes"
             )
         return cohort
 

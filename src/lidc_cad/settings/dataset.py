@@ -39,6 +39,7 @@ class Columns(Section):
     label: Text | None = None
     reader: Text | None = None
     nodule: Text | None = None
+    scan: Text | None = None
     x: Text | None = None
     y: Text | None = None
     z: Text | None = None
@@ -97,6 +98,7 @@ class Outcome(Section):
     positive: _Levels = Field(min_length=1)
     negative: _Levels = Field(default=[])
     unknown: _Levels = Field(default=[])
+    rating: Text | None = None
 
     @model_validator(mode="after")
     def _has_two_sides(self) -> Self:
@@ -138,6 +140,8 @@ class Sheet(Section):
     @model_validator(mode="after")
     def _has_usable_names(self) -> Self:
         check_unique(self.ratings)
+        if self.outcome and self.outcome.rating not in (None, *self.ratings):
+            raise ValueError(f"the outcome's rating must be one of {', '.join(self.ratings)}")
         for name in self.ratings:
             if _TAKEN.fullmatch(name) or name == OUTCOME or not name[0].isalnum():
                 raise ValueError(
@@ -158,6 +162,13 @@ class Sheet(Section):
     @property
     def scales(self) -> dict[str, Scale]:
         return {name: rating.scale(name) for name, rating in self.ratings.items()}
+
+    @property
+    def foretelling(self) -> Scale | None:
+        """The rating by which the readers foretell the outcome: that named, or the only one."""
+        ordered = [scale for scale in self.scales.values() if scale.ordered]
+        named = self.scales.get(str(self.outcome.rating)) if self.outcome else None
+        return named or (ordered[0] if len(ordered) == 1 else None)
 
     @property
     def targets(self) -> dict[str, Scale]:

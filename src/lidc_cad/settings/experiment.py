@@ -107,8 +107,8 @@ class Experiment(CohortSettings):
         needs = {
             "leaderboard": ("a lead model other than tdt_annotations", scores_nodules),
             "uncertainty": (
-                "an ordered rating, and a lead model other than tdt_annotations",
-                is_ordered and scores_nodules,
+                "an ordered rating by readers, and a lead model other than tdt_annotations",
+                is_ordered and scores_nodules and self.rating != OUTCOME,
             ),
             "diagnosis_statistics": (
                 "LIDC, and `rating: malignancy`",

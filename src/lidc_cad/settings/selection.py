@@ -80,7 +80,9 @@ class HoldOut(Selection):
     @classmethod
     def _text_only(cls, patients: Any) -> Any:
         if patients is not None and not is_text(patients):
-            raise ValueError("must be a file, or ids like [LIDC-IDRI-0001]")
+            raise ValueError(
+                "must be a file, or ids like [LIDC-IDRI-0001], with any numbers in quotes"
+            )
         return patients
 
     @property

@@ -75,9 +75,11 @@ def _note_slices(
     excluded: pd.DataFrame,
     outputs: Outputs,
 ) -> None:
-    """Write which slices were measured, their checksum, and what was left out."""
+    """Write which slices were measured, their checksum, the nodules' places, and the rest."""
     if measured is None:
-        Ledger(dataset.results).remove([dataset.results / "data/slices.csv"])  # of a run on images
+        Ledger(dataset.results).remove(
+            dataset.folder / f"{name}.csv" for name in ("slices", "coordinates")
+        )
         checksums = {"images": bundle.checksum()}
     else:
         _warn_of_losses(
@@ -97,6 +99,9 @@ def _note_slices(
                 len(altered),
             )
         write_csv(slices, outputs["slices.csv"])
+        nodules = dataset.nodules[["nodule_id", "patient_id", "series_uid", "annotation_id"]]
+        places = _rows(dataset, measured, MASKS[0])[["annotation_id", "x", "y", "z"]]
+        write_csv(nodules.merge(places).drop(columns="annotation_id"), outputs["coordinates.csv"])
     write_csv(excluded, outputs["images.exclusions.csv"])
     write_json(checksums, outputs["images.checksums.json"])
 

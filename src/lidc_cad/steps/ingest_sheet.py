@@ -1,5 +1,6 @@
 """Read a data set's sheet, measure its new rows, and group them into nodules."""
 
+import os
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +18,9 @@ from lidc_cad.runtime.messages import counted, log
 from lidc_cad.settings.dataset import Sheet
 
 
-def run(step: dict[str, str], settings: dict[str, Any], threads: int, outputs: Outputs) -> str:
+def run(
+    results: Path, step: dict[str, str], settings: dict[str, Any], threads: int, outputs: Outputs
+) -> str:
     sheet, cache = Sheet(**settings), Cache(outputs["sheet.json"].with_name("measured"))
     reading = read_sheet(sheet, cache, step["code"], threads)
     dataset, keys = reading.dataset, reading.keys[reading.keys != ""].to_dict()
@@ -29,11 +32,17 @@ def run(step: dict[str, str], settings: dict[str, Any], threads: int, outputs: O
     write_exclusions(reading.left_out, outputs["exclusions.csv"])
     write_json(keys, outputs["keys.json"], indent=None)
     pixels = combined_checksum(dataset.annotations["pixel_checksum"])
+    root = (
+        sheet.root
+        if sheet.root.is_absolute()
+        else os.path.relpath(sheet.root.resolve(), results.resolve())
+    )
     about = {
         "settings": settings,
-        "folder": str(sheet.root.absolute()),  # where the paths in the tables start
+        "folder": str(root),  # where the paths in the tables start, from the results
         "has_named_readers": reading.has_named_readers,
         "patients": reading.patients,
+        "negatives": reading.negatives,
         "sha256": {"table": file_checksum(sheet.path), **({"images": pixels} if keys else {})},
     }
     write_json(about, outputs["sheet.json"], indent=None)
@@ -53,7 +62,31 @@ def _warn(reading: Reading, listing: Path) -> None:
         log.warning(
             "WARNING: rows left out: %d, such as %s: %s. See %s", count, item, reason, listing
         )
-    scans = reading.dataset.scans
+    scans, annotations = reading.dataset.scans, reading.dataset.annotations
+    if len(pieces := annotations["row"][~annotations["votes"]]):
+        log.warning(
+            "WARNING: rows that are a reader's smaller piece of a nodule, and so have no vote: %d, "
+            "such as row %d",
+            len(pieces),
+            pieces.min(),
+        )
+    drawn = annotations[annotations["mask"] != ""]
+    if len(lent := drawn["row"][drawn.groupby("mask")["patient_id"].transform("nunique") > 1]):
+        log.warning(
+            "WARNING: rows whose mask is also another patient's: %d, such as row %d",
+            len(lent),
+            lent.min(),
+        )
+    if len(annotations) > len(reading.dataset.nodules) and not reading.has_named_readers:
+        log.info("no column is titled reader, so readers are numbered within each nodule")
+    copies = annotations["row"][annotations.duplicated(["nodule_id", "mask", "label", "z"])]
+    if len(copies) and not reading.has_named_readers:
+        log.warning(
+            "WARNING: with no column `reader`, rows that repeat a mask count as other readers: %d, "
+            "such as row %d",
+            len(copies),
+            copies.min(),
+        )
     if len(linked := scans[scans["person"] != scans["patient_id"]]):
         log.warning(
             "WARNING: patients who share an image or nearly an id, such as %r and %r, are kept on "

@@ -10,10 +10,12 @@ import pandas as pd
 
 from lidc_cad.core.names import Outputs
 from lidc_cad.core.predictions import Predictions
+from lidc_cad.core.scale import OUTCOME
+from lidc_cad.datasets.sheet.stored import StoredSheet
 from lidc_cad.evaluation.cross_validation import cross_validate, predict_external
 from lidc_cad.evaluation.external import check_unseen, external_set
 from lidc_cad.evaluation.fitting import cases_of, fit
-from lidc_cad.evaluation.leaks import check_own_features
+from lidc_cad.evaluation.leaks import check_outcome_unseen, check_own_features
 from lidc_cad.evaluation.learning_curve import learning_curve
 from lidc_cad.evaluation.splits import VALIDATION
 from lidc_cad.evaluation.training_set import TrainingSet, feature_tables
@@ -44,9 +46,13 @@ def run(
     tables = feature_tables(dataset, experiment, experiment.mask)
     data = stored.training_set(tables)
     check_own_features(data, experiment)
+    if experiment.feature_table and OUTCOME in dataset.annotations:
+        check_outcome_unseen(data, dataset.annotations, experiment)
     abroad = None
     if experiment.test_on:
         check_unseen(dataset, stored.training_nodules, stored.other_dataset)
+        if isinstance(dataset, StoredSheet):
+            dataset.check_same_outcome(stored.other_dataset)
         abroad = external_set(stored.other_dataset, experiment, data.feature_names)
     splits = protocol.splits(data, experiment, seed)
     leaf_example = leaf_predictions()  # first, as it loads the compiled code for all workers
@@ -81,7 +87,8 @@ def run(
         return stored.training_set(feature_tables(dataset, other, other.mask)), other
 
     models, audited = experiment.models[1:], protocol.AUDITED_SETTINGS * is_audited
-    finish = partial(_finish, stored, data, predictions, abroad, seed, outputs["models"])
+    facts = training_facts(experiment, stored.training_nodules, dataset, seed)
+    finish = partial(_finish, facts, data, predictions, abroad, seed, outputs["models"])
     tasks: list[Callable[[], Any]] = [
         # External predictions go in the same files, which must then wait for them.
         partial(_write_predictions, predictions, None, experiment, outputs) if not abroad else list,
@@ -132,7 +139,7 @@ def _write_predictions(
 
 
 def _finish(
-    stored: StoredExperiment,
+    facts: dict[str, Any],
     data: TrainingSet,
     predictions: Predictions,
     abroad: TrainingSet | None,
@@ -144,9 +151,7 @@ def _finish(
     fitted = fit(model, data, np.ones(len(data.scored), bool), seed)
     if model.type != "prior":
         out_of_fold = predictions.where(model=model.name, repeat=1, subset="cv")
-        about = training_facts(
-            stored.settings, model, stored.training_nodules, stored.dataset, seed
-        )
+        about = facts | {"settings": model.model_dump()}
         save_model(saved_model(fitted, data, out_of_fold, about), folder / f"{model.name}.npz")
     if not abroad:
         return None

@@ -15,19 +15,20 @@ from lidc_cad.runtime.messages import log
 def listed_scans(
     file: Path | None, ids: Iterable[str] | None, setting: str, scans: pd.DataFrame
 ) -> tuple[pd.Series, list[Exclusion]]:
-    """Mark the scans of the patients in a file or, without one, in a list."""
+    """Mark the scans of the patients or series in a file or, without one, in a list."""
     # The readers of sheets are slow to import.
     from lidc_cad.datasets.lidc.patient_list import patient_id, read_patient_list
 
     listed = set(read_patient_list(file) if file else map(patient_id, ids or ()))
     patients = scans["patient_id"].map(patient_id)
-    absent = listed - set(patients)
-    if unknown := sorted(absent - set(lidc_scans()["patient_id"])):
+    absent = listed - set(patients) - set(scans["series_uid"])
+    if unknown := sorted(absent - {*lidc_scans()["patient_id"], *lidc_scans()["series_uid"]}):
         raise InputError(
             f"{file or setting}: no such patient: {', '.join(map(repr, unknown[:5]))}."
         )
     reason = "listed patient who is not in the annotations"
-    return patients.isin(listed), [Exclusion(patient, reason) for patient in sorted(absent)]
+    is_listed = patients.isin(listed) | scans["series_uid"].isin(listed)
+    return is_listed, [Exclusion(patient, reason) for patient in sorted(absent)]
 
 
 def warn_of_doubts(cohort: Cohort, rating: str) -> None:

@@ -44,12 +44,36 @@ def acquisition(entry: Slice) -> dict[str, object]:
     return dicom_series.acquisition(header, header)
 
 
+def place_in(plane: np.ndarray, row: float, column: float, z: float) -> np.ndarray:
+    """Return the x, y and z in the patient of a place on an axial slice with this `plane`."""
+    return np.append((np.array([1, row, column]) @ plane)[:2].round(2), z)
+
+
 class ScanReader:
     """Reads the slices of one scan after another, remembering only the last that it decoded."""
 
-    def __init__(self) -> None:
-        self._volume = lru_cache(maxsize=1)(read_volume_image)
-        self._dicom = lru_cache(maxsize=2)(read_hounsfield)
+    def __init__(self, slices_kept: int = 2) -> None:
+        self._volume, self._slices_kept = lru_cache(maxsize=1)(read_volume_image), slices_kept
+        self._dicom = lru_cache(slices_kept)(read_hounsfield)
+        self._planes: dict[str, np.ndarray] = {}
+
+    def __reduce__(self) -> tuple:
+        return ScanReader, (self._slices_kept,)
+
+    def plane(self, entry: Slice) -> np.ndarray:
+        """Return where a scan's first pixel is in the patient, and the steps down and across.
+
+        Those are the three rows of the result. They are NaN if its header does not say.
+        """
+        if entry.kind != DICOM:
+            volume = self._volume(Path(entry.path))
+            origin, steps = volume.origins[0], volume.steps
+            if entry.kind == PRONE_VOLUME:
+                origin, steps = origin + np.subtract(volume.shape, 1) @ steps, -steps
+            return np.vstack([origin, steps])
+        if entry.series_uid not in self._planes:
+            self._planes[entry.series_uid] = dicom_series.plane_of(entry.path)
+        return self._planes[entry.series_uid]
 
     def copies(self, series: Sequence[Slice], slice_uid: str, z: float) -> Iterator[Pixels]:
         """Decode each readable copy of a slice. `series` is a scan's DICOM, or its one volume."""

@@ -11,7 +11,7 @@ import pandas as pd
 from lidc_cad.core.dataset import Dataset
 from lidc_cad.core.names import Outputs
 from lidc_cad.core.records import DICOM, POSITION_TOLERANCE, Contour, Exclusion, Geometry, Slice
-from lidc_cad.datasets.lidc.images import ScanReader
+from lidc_cad.datasets.lidc.images import ScanReader, place_in
 from lidc_cad.datasets.lidc.pixel_check import Measured, measure_scan, wanted_annotations
 from lidc_cad.features import MASKS
 from lidc_cad.features.measure import measure, measure_solid
@@ -67,6 +67,14 @@ def measure_2d(
     rows = pd.DataFrame(facts, columns=names).join(
         _numbers([getattr(m, k) for m in measured for k in MASKS])
     )
+    planes = {m.annotation_id: m.plane for m in measured if m.plane is not None}
+    centres = dataset.nodules.set_index("annotation_id")[["centroid_y", "centroid_x", "centroid_z"]]
+    places = {
+        key: place_in(planes[key], *centre)
+        for key, *centre in centres.itertuples()
+        if key in planes
+    }
+    rows = rows.join(pd.DataFrame(list(places.values()), list(places), list("xyz"), float), on="id")
     return rows, pd.DataFrame(left_out, columns=Exclusion._fields)
 
 

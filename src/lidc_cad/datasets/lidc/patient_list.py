@@ -4,6 +4,7 @@ import re
 from itertools import dropwhile
 from pathlib import Path
 
+from lidc_cad.core.spelling import uid_in
 from lidc_cad.errors import InputError
 from lidc_cad.io.sheets import read_sheets
 
@@ -27,8 +28,15 @@ def patient_id(text: str) -> str:
 
 
 def read_patient_list(path: Path) -> list[str]:
-    """Read the column titled as patient ids or, without such a title, a bare list of ids."""
+    """Read the column titled as patient ids or, without such a title, a bare list of ids.
+
+    A sheet that has series UIDs and no LIDC patient id, as LUNA16's have, gives those.
+    """
     sheets = [[cells for _, cells in rows] for rows in read_sheets(Path(path))]
+    cells = [cell for rows in sheets for row in rows for cell in row]
+    series = sorted({cell for cell in cells if cell and uid_in(cell) == cell})
+    if series and not any(map(_LIDC_ID.match, cells)):
+        return series
     matching = [
         column for rows in sheets if (column := _column_under_a_title(path, rows)) is not None
     ]

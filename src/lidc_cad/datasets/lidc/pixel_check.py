@@ -39,6 +39,7 @@ class Measured(NamedTuple):
     with_outline: dict[str, float]
     inside_outline: dict[str, float]
     picture: np.ndarray | None
+    plane: np.ndarray | None = None  # see `ScanReader.plane`
 
 
 def wanted_annotations(dataset: Dataset) -> dict[str, Wanted]:
@@ -53,13 +54,15 @@ def wanted_annotations(dataset: Dataset) -> dict[str, Wanted]:
     }
 
 
-def measure_scan(wanted: Sequence[Wanted], series: Sequence[Slice]) -> list[Measured | Exclusion]:
+def measure_scan(
+    wanted: Sequence[Wanted], series: Sequence[Slice], reader: ScanReader | None = None
+) -> list[Measured | Exclusion]:
     """Measure on the scan's DICOM, or on a volume if that serves more of its annotations.
 
     A volume does not say whether the patient lay prone, nor that it has not been resampled. So
     each is tried both ways round, and held to what is known.
     """
-    reader, in_order = ScanReader(), sorted(wanted, key=lambda each: each.contours[0].z)
+    reader, in_order = reader or ScanReader(), sorted(wanted, key=lambda each: each.contours[0].z)
     dicom = [entry for entry in series if entry.kind == DICOM]
     sources = [dicom] if dicom or not series else []
     for volume in (entry for entry in series if entry.kind != DICOM):
@@ -70,7 +73,10 @@ def measure_scan(wanted: Sequence[Wanted], series: Sequence[Slice]) -> list[Meas
         best = max(best or outcomes, outcomes, key=_successes)
         if _successes(best) == len(wanted):
             break
-    return best
+    return [
+        each._replace(plane=reader.plane(each.source)) if isinstance(each, Measured) else each
+        for each in best
+    ]
 
 
 def _successes(outcomes: list[Measured | Exclusion]) -> int:

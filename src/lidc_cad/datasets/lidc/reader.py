@@ -18,6 +18,10 @@ from lidc_cad.nodules.tables import nodule_tables
 class Lidc(Dataset):
     """A data set whose features come from the bundle, if its outlines are LIDC's own."""
 
+    @property
+    def marks(self) -> pd.DataFrame:
+        return pd.DataFrame(bundle.marks())
+
     def features(self, kind: str) -> pd.DataFrame:
         return bundle.features(bundle.keys(self, kind), kind)
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from lidc_cad.core.records import Exclusion
-from lidc_cad.core.spelling import same_form
+from lidc_cad.core.spelling import same_form, uid_in
 from lidc_cad.datasets.sheet.stored import StoredSheet
 from lidc_cad.errors import InputError
 from lidc_cad.io.tables import read_csv
@@ -16,18 +16,23 @@ from lidc_cad.nodules.cohort import Cohort
 def listed_scans(
     dataset: StoredSheet, file: Path | None, ids: Iterable[str] | None, setting: str
 ) -> tuple[pd.Series, list[Exclusion]]:
-    """Mark the scans of the patients in a file or, without one, in a list."""
+    """Mark the scans of the patients or series in a file or, without one, in a list."""
     known, patients = set(dataset.about["patients"]), dataset.scans["patient_id"]
     by_form = {same_form(patient): patient for patient in known}
     typed = _read_ids(file, dataset.sheet.columns.patient) if file else ids or ()
     listed = {each if each in known else by_form.get(same_form(each), each) for each in typed}
+    scans = dataset.scans.assign(named_for=dataset.scans["image"].map(uid_in))
+    is_series = scans[["series_uid", "named_for"]].isin(listed - known)
+    listed -= {*scans["series_uid"], *scans["named_for"]} - known
     if unknown := sorted(listed - known):
         raise InputError(
             f"{file or setting}: no such patient: {', '.join(map(repr, unknown[:5]))}."
         )
     reason = "listed patient who has no usable row"
     absent = sorted(listed - set(patients))
-    return patients.isin(listed), [Exclusion(patient, reason) for patient in absent]
+    return patients.isin(listed) | is_series.any(axis=1), [
+        Exclusion(patient, reason) for patient in absent
+    ]
 
 
 def with_unusable_rows(dataset: StoredSheet, cohort: Cohort) -> Cohort:
@@ -47,7 +52,13 @@ def _read_ids(file: Path, title: str | None) -> list[str]:
     from lidc_cad.io.sheets import read_sheets  # slow to import
     from lidc_cad.io.user_tables import plain, read_user_table
 
-    titles = [*map(plain, filter(None, [title])), "patient", "patient_id"]
+    titles = [
+        *map(plain, filter(None, [title])),
+        "patient",
+        "patient_id",
+        "series_uid",
+        "seriesuid",
+    ]
     rows = [cells for sheet in read_sheets(file) for _, cells in sheet]
     if all(len(cells) == 1 and plain(cells[0]) not in titles for cells in rows):
         return [cells[0] for cells in rows]

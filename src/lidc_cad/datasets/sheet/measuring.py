@@ -1,29 +1,19 @@
-"""Measuring one row of a sheet: its mask, on its image."""
+"""Measuring one row of a sheet: its mask or point, on its image."""
 
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from lidc_cad.core.patch import Patch
 from lidc_cad.datasets.sheet.cache import packed, unpacked
-from lidc_cad.errors import InputError
 from lidc_cad.features import families_for
 from lidc_cad.features.measure import measure_patch
 from lidc_cad.features.region_3d import REACH
-from lidc_cad.io.scans import ScanOpener, check_hounsfield, slice_checksum
+from lidc_cad.io.scans import ScanOpener, slice_checksum
 from lidc_cad.nodules.crop import crop
-from lidc_cad.nodules.masks import SliceMask, diameter, voxel_masks
-
-
-class Files(NamedTuple):
-    """What a row says is to be measured."""
-
-    image: str
-    mask: str
-    label: str
-    pixel_size: float | None
+from lidc_cad.nodules.drawings import Drawing, only_region, regions_of
+from lidc_cad.nodules.masks import SliceMask, diameter
 
 
 class Measured(NamedTuple):
@@ -31,6 +21,7 @@ class Measured(NamedTuple):
     masks: dict[int, SliceMask]  # by the index of their slice
     positions: list[float]  # of those slices, in mm
     first_number: int  # of the first of them, counted from 1 at the head
+    centre: list[float]  # x, y and z in the patient
     diameter_mm: float
     volume_mm3: float
     pixel_checksum: str  # of its largest slice
@@ -54,18 +45,11 @@ class Measured(NamedTuple):
         )
 
 
-def measure_row(files: Files, reader: ScanOpener) -> Measured:
+def measure_drawing(drawing: Drawing, opener: ScanOpener) -> Measured:
     """Measure every family that the image allows. Raises `InputError` if the row is unusable."""
-    paths, labels = (Path(files.image), Path(files.mask)), [files.label] * bool(files.label)
-    image, drawn = reader.read(*paths, labels, files.pixel_size)
-    if len(drawn.segments) > 1:
-        held = ", ".join(map(str, drawn.segments[:5]))
-        raise InputError(f"{files.mask} has several regions ({held}). Name one in a column label.")
-    masks = voxel_masks(drawn.segments[0].voxels(image))
-    largest, middle = max(masks, key=lambda index: masks[index].area), len(image.origins) // 2
-    if image.modality == "ct":
-        check_hounsfield(paths[0], image.read(largest), image.read(middle))
-    patch = crop(image, [masks], REACH)
+    image, regions = regions_of(drawing, opener)
+    region, middle = only_region(drawing, regions), len(image.origins) // 2
+    masks, largest, patch = region.masks, region.largest_slice, crop(image, [region.masks], REACH)
     down, across = image.pixel_spacing.tolist()
     mm = 1 if image.is_in_mm else np.nan
     depth = 1 if image.dimensions == 3 else np.nan
@@ -82,8 +66,8 @@ def measure_row(files: Files, reader: ScanOpener) -> Measured:
         masks,
         image.heights[list(masks)].round(4).tolist(),
         len(image.origins) - min(masks),
-        mm
-        * max(diameter(np.argwhere(mask.pixels).copy(), down, across) for mask in masks.values()),
+        region.centre(image),
+        region.diameter(image),
         depth * float(patch.mask.sum() * np.prod(patch.spacing)),
         scan["pixel_checksum"] if largest == middle else slice_checksum(image, largest),
         features_of(patch, families_for(image.modality, image.dimensions, image.is_in_mm)),

@@ -1,15 +1,17 @@
 """Reading a sheet's ratings and outcome as levels of their scales."""
 
+import re
 from collections.abc import Iterable
 
 import pandas as pd
 
 from lidc_cad.core.scale import OUTCOME, Level, Scale
-from lidc_cad.core.spelling import same_form
+from lidc_cad.core.spelling import BLANKS, same_form
 from lidc_cad.errors import InputError
+from lidc_cad.runtime.messages import log
 from lidc_cad.settings.dataset import Outcome, Sheet
 
-_BLANK = ("", "na", "n/a", "n.a.", "#n/a", "nan", "null", "?", "-")  # unless one is a level
+_UNSURE = re.compile("unknown|pending|uncertain|indetermin|missing|lost|available|applicable|done")
 _ALSO_SPELT = {"yes": ("true", "on"), "no": ("false", "off")}  # which YAML cannot tell apart
 
 
@@ -42,7 +44,7 @@ def levels_of(sheet: Sheet, opinions: pd.DataFrame) -> pd.DataFrame:
 
 
 def _meanings(scale: Scale, unrated: Iterable[Level]) -> dict[str, Level | None]:
-    blank: dict[str, Level | None] = dict.fromkeys([*_BLANK, *_forms(unrated)])
+    blank: dict[str, Level | None] = dict.fromkeys([*BLANKS, *_forms(unrated)])
     return blank | {form: level for level in scale.levels for form in _forms([level])}
 
 
@@ -54,17 +56,21 @@ def _forms(levels: Iterable[Level]) -> list[str]:
 def _outcomes(sheet: Sheet, outcome: Outcome, cells: pd.Series) -> pd.Series:
     """Without `negative`, the one other value is the negative. Of several, none is guessed."""
     (negative, positive), forms = outcome.scale.levels, cells.map(same_form)
-    meanings: dict[str, Level | None] = dict.fromkeys([*_BLANK, *_forms(outcome.unknown)])
+    meanings: dict[str, Level | None] = dict.fromkeys([*BLANKS, *_forms(outcome.unknown)])
     meanings |= dict.fromkeys(_forms(outcome.positive), positive)
     meanings |= dict.fromkeys(_forms(outcome.negative), negative)
     others = forms[~forms.isin(meanings)].value_counts()
-    if not outcome.negative and len(others):
+    if not outcome.negative and "+" in _forms(outcome.positive):
+        meanings["-"] = negative
+    elif not outcome.negative and len(others) == 1 and not _UNSURE.search(others.index[0]):
         meanings[others.index[0]] = negative
-    for row in forms.index[~forms.isin(meanings)]:
-        found = ", ".join(map(repr, cells.value_counts().index[:8]))
+        log.info("%r is taken as the negative outcome", cells[forms == others.index[0]].iloc[0])
+    for form in [each for each in others.index[::-1] if each not in meanings]:  # the rarest first
+        row, found = forms.index[forms == form][0], cells[~forms.isin(BLANKS)].value_counts()
+        lacking = "" if forms.isin(_forms(outcome.positive)).any() else f" No row is {positive!r}."
         raise InputError(
             f"{sheet.path}, row {row}: is {cells[row]!r} in {outcome.column} positive, negative "
-            f"or unknown? List its values ({found}) under the outcome's `positive`, "
-            "`negative` and `unknown`."
+            f"or unknown? List its values ({', '.join(map(repr, found.index[:8]))}) under the "
+            f"outcome's `positive`, `negative` and `unknown`.{lacking}"
         )
     return forms.map(meanings)

@@ -1,44 +1,20 @@
-"""One patient's rows: measured, sorted into scans, and grouped into nodules."""
+"""One patient's rows: measured unless the cache has them, and sorted into scans."""
 
-import hashlib
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Sequence
 from functools import cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from lidc_cad.core.records import OUTLINED, UNMARKED, Annotation
-from lidc_cad.core.spelling import in_order
 from lidc_cad.datasets.sheet.cache import Cache
-from lidc_cad.datasets.sheet.measuring import Files, Measured, measure_row
-from lidc_cad.errors import InputError
+from lidc_cad.datasets.sheet.measuring import Measured, measure_drawing
+from lidc_cad.datasets.sheet.records import Row
+from lidc_cad.datasets.sheet.scan_tables import MeasuredRow, Tables, add_scan
+from lidc_cad.errors import InputError, ModalityError
 from lidc_cad.io.folders import files_fingerprint
 from lidc_cad.io.paths import files_of
 from lidc_cad.io.scans import ScanOpener
-from lidc_cad.nodules.grouping import group_outlines, group_points
-from lidc_cad.nodules.outlines import Filled, Nodule, Outline, Point, reading_order
-from lidc_cad.nodules.tables import nodule_row, overlap_rows
-
-MAX_READERS = 250  # of a nodule, as a patch counts its votes in bytes
-
-
-_FAR = 30  # mm beyond both diameters; no two views of one nodule lie further apart
-
-
-class Row(NamedTuple):
-    """A row of the sheet. Text is empty where the sheet has no such column."""
-
-    number: int
-    patient: str
-    image: str
-    mask: str
-    label: str
-    reader: str
-    nodule: str
-    files: Files | None  # None for ratings without images
-    point: tuple[float, float, float]  # x, y and z, or NaN
-    diameter_mm: float
 
 
 class Job(NamedTuple):
@@ -51,168 +27,44 @@ class Job(NamedTuple):
     version: str  # of the code that measures
 
 
-class Found(NamedTuple):
-    """A patient's rows of each table."""
-
-    scans: list[dict[str, Any]]
-    nodules: list[dict[str, Any]]
-    annotations: list[dict[str, Any]]
-    verdicts: list[dict[str, Any]]
-    overlaps: list[dict[str, Any]]
-    left_out: list[tuple[int, str]]
-    newly_measured: list[int]
+class Patient(NamedTuple):
+    tables: Tables
+    left_out: dict[int, str]  # the reason, by row
+    newly_measured: int
 
 
-class _Read(NamedTuple):
-    row: Row
-    key: str = ""  # in the cache
-    measured: Measured | None = None
-
-
-def read_patient(rows: Sequence[Row], job: Job) -> Found:
-    found, scans = Found([], [], [], [], [], [], []), defaultdict(list)
-    for each in _measured(rows, job, found):
-        scan = each.measured.scan if each.measured else {}
-        # Each reader may have been given a copy of the image under another name.
-        scans[scan.get("pixel_checksum") or each.row.image, scan.get("dicom_uid")].append(each)
-    for members in scans.values():
-        _add_scan(sorted(members, key=lambda each: each.row.number), job, found)
-    return found
-
-
-def _measured(rows: Sequence[Row], job: Job, found: Found) -> list[_Read]:
-    reader, usable = ScanOpener(job.modality), []
+def read_patient(rows: Sequence[Row], job: Job) -> Patient:
+    opener, scans, left_out, new = ScanOpener(job.modality), defaultdict(list), {}, 0
     fingerprint = cache(lambda path: files_fingerprint(files_of(path)))
     for row in sorted(rows, key=lambda row: row.image):
-        if not row.files:
-            usable.append(_Read(row))
+        if not (drawing := row.drawing):
+            scans[row.image, ""].append(MeasuredRow(row))
             continue
+        key = Cache.key(
+            job.version,
+            job.modality,
+            drawing,
+            fingerprint(drawing.image),
+            fingerprint(drawing.mask),
+        )
         try:
-            key = Cache.key(job.version, job.modality, row.files, *map(fingerprint, row.files[:2]))
             if stored := job.cache.get(key):
                 measured = Measured.from_json(stored)
             else:
-                job.cache.put(key, (measured := measure_row(row.files, reader)).to_json())
-                found.newly_measured.append(row.number)
+                job.cache.put(key, (measured := measure_drawing(drawing, opener)).to_json())
+                new += 1
             if job.needs_spacing and np.isnan(measured.diameter_mm):
                 raise InputError("its spacing is blank")
-            usable.append(_Read(row, key, measured))
         except InputError as error:
-            found.left_out.append((row.number, str(error).removesuffix(".")))
-    return usable
-
-
-def _add_scan(members: list[_Read], job: Job, found: Found) -> None:
-    first = min(members, key=lambda each: each.row.image)
-    facts = first.measured.scan if first.measured else {}
-    name = repr((job.name, first.row.patient, first.row.image, facts.get("dicom_uid")))
-    uid = "S-" + hashlib.sha256(name.encode(errors="backslashreplace")).hexdigest()[:12]
-    ids = {"patient_id": first.row.patient, "series_uid": uid}
-    readers = in_order(each.row.reader for each in members if each.row.reader)
-    outlines = _outlines(members, uid, readers)
-    nodules = list(map(Nodule.of, _groups(outlines)))
-    for nodule in nodules:
-        _add_nodule(nodule, outlines, ids, readers, found)
-    count = len(readers) or max(len(nodule.voting) for nodule in nodules)
-    found.scans.append({**ids, "image": first.row.image, **facts, "readers": count})
-
-
-def _outlines(members: list[_Read], uid: str, readers: list[str]) -> dict[Outline, _Read]:
-    """Without named readers, each row is another reader's."""
-    outlines: dict[Outline, _Read] = {}
-    seen: Counter[str] = Counter()
-    named = [(repr((r.mask or r.point, r.label, r.nodule, r.reader)), r) for r, _, _ in members]
-    in_order = sorted(range(len(members)), key=lambda at: named[at][0])
-    for place, at in enumerate(in_order):
-        (name, row), measured = named[at], members[at].measured
-        seen[name] += 1
-        reader = 1 + (readers.index(row.reader) if readers else place)
-        annotation = Annotation(uid, f"{name}{seen[name]}", reader, {}, ())
-        if measured:
-            masks = dict(zip(measured.positions, measured.masks.values(), strict=True))
-            outlines[Filled(annotation, filled=masks)] = members[at]
-        else:
-            outlines[Point(annotation, place=row.point, size=row.diameter_mm)] = members[at]
-    return outlines
-
-
-def _groups(outlines: dict[Outline, _Read]) -> list[list[Outline]]:
-    stated: dict[str, list[Any]] = defaultdict(list)
-    for outline, each in outlines.items():
-        stated[each.row.nodule].append(outline)
-    rest = stated.pop("", [])
-    group = group_points if rest and isinstance(rest[0], Point) else group_outlines
-    return [sorted(each, key=reading_order) for each in stated.values()] + group(rest)
-
-
-def _add_nodule(
-    nodule: Nodule,
-    outlines: dict[Outline, _Read],
-    ids: dict[str, str],
-    readers: list[str],
-    found: Found,
-) -> None:
-    if len(nodule.voting) > MAX_READERS:
-        number = outlines[nodule.largest].row.number
-        raise InputError(f"the nodule of row {number} is past the limit of {MAX_READERS} readers.")
-    _check_together([outlines[each] for each in nodule.outlines], nodule.outlines)
-    votes = {}
-    for place, outline in enumerate(nodule.outlines, start=1):
-        row, key, measured = outlines[outline]
-        reader = row.reader or str(place)
-        height, width = outline.masks[outline.z].pixels.shape if measured else (np.nan, np.nan)
-        if outline in nodule.voting:
-            votes[reader] = {"verdict": OUTLINED, "annotation_id": outline.annotation.id}
-        found.annotations.append(
-            {
-                "annotation_id": outline.annotation.id,
-                "nodule_id": nodule.id,
-                **ids,
-                "reader": reader,
-                "row": row.number,
-                "mask": row.mask,
-                "label": row.label,
-                "z": outline.z,
-                "width": width,
-                "height": height,
-                "votes": outline in nodule.voting,
-                "largest": outline is nodule.largest,
-                "diameter_mm": measured.diameter_mm if measured else row.diameter_mm,
-                "volume_mm3": measured.volume_mm3 if measured else np.nan,
-                "pixel_checksum": measured.pixel_checksum if measured else "",
-                "key": key,
-                "features": measured and len(measured.features),
-            }
-        )
-    found.verdicts.extend(
-        {"nodule_id": nodule.id, "reader": reader, **votes.get(reader, {"verdict": UNMARKED})}
-        for reader in readers or votes
-    )
-    summary, largest = nodule_row(nodule, ids, None), outlines[nodule.largest].measured
-    if largest:
-        summary["slice_number"] = largest.slice_number(nodule.centroid[0])
-        # Readers who rated one shared mask say nothing of how far outlines differ.
-        files = {o.annotation.id: outlines[o].row.files for o in nodule.voting}
-        pairs = overlap_rows(nodule)
-        found.overlaps.extend(p for p in pairs if files[str(p["first"])] != files[str(p["second"])])
-    else:
-        summary |= {"width": np.nan, "height": np.nan}
-    found.nodules.append(summary)
-
-
-def _check_together(members: list[_Read], outlines: list[Outline]) -> None:
-    """Refuse a column `nodule` that joins rows far apart, as it must then mean something else."""
-    if len(members) < 2 or not members[0].row.nodule:
-        return
-    places, sizes = [], []
-    for (row, _, measured), outline in zip(members, outlines, strict=True):
-        pixel = measured.scan["pixel_spacing"] if measured else 1
-        places.append(outline.centroid * (1, pixel, pixel))
-        sizes.append(np.nan_to_num(measured.diameter_mm if measured else row.diameter_mm))
-    for other, place, size in zip(members, places, sizes, strict=True):
-        if (gap := np.linalg.norm(place - places[0])) > _FAR + size + sizes[0]:
-            raise InputError(
-                f"rows {members[0].row.number} and {other.row.number} both have the nodule "
-                f"{other.row.nodule!r}, but lie {gap:.0f} mm apart. If that column does not say "
-                "which rows are one nodule, give it another title."
+            advice = f". The data set's `modality` is {job.modality}" * isinstance(
+                error, ModalityError
             )
+            left_out[row.number] = str(error).removesuffix(".") + advice
+            continue
+        # Each reader may have been given a copy of the image under another name.
+        scan = measured.scan["pixel_checksum"] or row.image, measured.scan["dicom_uid"]
+        scans[scan].append(MeasuredRow(row, key, measured))
+    tables = Tables([], [], [], [], [])
+    for members in scans.values():
+        add_scan(sorted(members, key=lambda each: each.row.number), job.name, tables)
+    return Patient(tables, left_out, new)

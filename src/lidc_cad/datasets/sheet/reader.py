@@ -1,25 +1,24 @@
 """A sheet of images, masks, readers and ratings as a `Dataset`."""
 
-import os
-from collections import defaultdict
-from collections.abc import Iterator
+from collections import Counter, defaultdict
 from functools import partial
 from typing import NamedTuple
 
-import numpy as np
 import pandas as pd
 
 from lidc_cad.core.dataset import Dataset
 from lidc_cad.core.records import Exclusion
 from lidc_cad.core.scale import OUTCOME
+from lidc_cad.core.spelling import same_form
 from lidc_cad.datasets.sheet.cache import Cache
-from lidc_cad.datasets.sheet.measuring import Files, warm_up
+from lidc_cad.datasets.sheet.measuring import warm_up
 from lidc_cad.datasets.sheet.opinions import levels_of, off_scale
-from lidc_cad.datasets.sheet.patient import Found, Job, Row, read_patient
+from lidc_cad.datasets.sheet.patient import Job, read_patient
 from lidc_cad.datasets.sheet.persons import persons
-from lidc_cad.datasets.sheet.rows import POINT, Rows, read_rows
+from lidc_cad.datasets.sheet.records import records
+from lidc_cad.datasets.sheet.rows import Rows, read_rows
+from lidc_cad.datasets.sheet.scan_tables import Tables
 from lidc_cad.errors import InputError
-from lidc_cad.io.user_tables import numbers
 from lidc_cad.nodules.tables import OVERLAPS, with_readers
 from lidc_cad.runtime.processes import in_processes
 from lidc_cad.settings.dataset import Sheet
@@ -36,6 +35,7 @@ class Reading(NamedTuple):
     newly_measured: int
     patients: list[str]  # all that the sheet names
     has_named_readers: bool
+    negatives: list[str]  # the values that were read as the negative outcome
 
 
 def read_sheet(sheet: Sheet, cache: Cache, version: str, threads: int) -> Reading:
@@ -44,64 +44,72 @@ def read_sheet(sheet: Sheet, cache: Cache, version: str, threads: int) -> Readin
     A row whose files cannot be used is left out and listed. Any other fault raises `InputError`.
     """
     rows = read_rows(sheet)
-    left_out = _incomplete(rows)
+    parsed = list(
+        records(rows.cells, sheet.root, sheet.spacing.millimetres if sheet.spacing else 1)
+    )
+    for row in (row for row in parsed if row.blank == "patient"):
+        raise InputError(
+            f"{sheet.path}, row {row.number}: the patient is blank. Fill in every row, "
+            "without merging cells."
+        )
+    left_out = {row.number: f"its {row.blank} is blank" for row in parsed if row.blank}
     left_out |= _repeated(sheet, rows, rows.cells.index.difference(list(left_out)))
     by_patient = defaultdict(list)
-    for row in _records(sheet, rows.cells.drop(list(left_out))):
+    for row in (row for row in parsed if row.number not in left_out):
+        if row.fault:
+            raise InputError(f"{sheet.path}, row {row.number}: {row.fault}.")
         by_patient[row.patient].append(row)
+    for (patient, _), count in Counter(
+        (row.patient, row.image) for row in parsed if row.patient
+    ).items():
+        if count > MAX_ROWS_A_SCAN:
+            raise InputError(
+                f"{sheet.path}: a scan of {patient!r} has over {MAX_ROWS_A_SCAN:,} rows, the limit."
+            )
     job = Job(sheet.name, sheet.modality, bool(sheet.spacing), cache, version)
-    if rows.has_masks:
+    if rows.has_images:
         warm_up(rows.has_volumes)
 
     # A wrong rating stops the run only in a usable row. Finding that out first spares the wait.
     doubtful = set(off_scale(sheet, rows.opinions))
     for row in sorted(r for own in by_patient.values() for r in own if r.number in doubtful):
-        if read_patient([row], job).annotations:
-            levels_of(sheet, rows.opinions.loc[[row.number]])
+        if read_patient([row], job).tables.annotations:
+            levels_of(sheet, rows.opinions.loc[[row.number]].assign(**{OUTCOME: ""}))
 
     tasks = [partial(read_patient, by_patient[patient], job) for patient in sorted(by_patient)]
     parts = in_processes(tasks, threads, "measuring")
-    found = Found._make(
-        [row for part in parts for row in getattr(part, name)] for name in Found._fields
+    found = Tables._make(
+        [row for part in parts for row in getattr(part.tables, name)] for name in Tables._fields
     )
-    left_out |= dict(found.left_out)
+    left_out |= {number: reason for part in parts for number, reason in part.left_out.items()}
     exclusions = [Exclusion(f"row {number}", left_out[number]) for number in sorted(left_out)]
     if not found.annotations:
         item, reason = max(exclusions, key=lambda each: "blank" not in each.reason)
         raise InputError(f"{sheet.path} has no row that can be used. In {item}, {reason}.")
     annotations = pd.DataFrame(found.annotations)
     _check_alike(sheet, annotations)
+    dataset, negatives = _dataset(sheet, found, annotations, rows.opinions), set()
+    if sheet.outcome:
+        is_negative = dataset.annotations[OUTCOME] == sheet.outcome.scale.levels[0]
+        negatives = set(
+            map(same_form, rows.opinions[OUTCOME][dataset.annotations["row"][is_negative]])
+        )
     return Reading(
-        _dataset(sheet, found, annotations, rows.opinions),
+        dataset,
         annotations.set_index("annotation_id")["key"],
         exclusions,
-        len(found.newly_measured),
+        sum(part.newly_measured for part in parts),
         sorted(set(rows.cells["patient"]) - {""}),
         "reader" in rows.cells,
+        sorted(negatives),
     )
-
-
-def _incomplete(rows: Rows) -> dict[int, str]:
-    cells = rows.cells
-    needed = ["patient", *(["mask", "image"] if rows.has_masks else []), "reader"]
-    reasons = {
-        number: f"its {key} is blank"
-        for key in reversed(needed)
-        if key in cells
-        for number in cells.index[cells[key] == ""]
-    }
-    if not rows.has_masks:
-        is_blank = cells.reindex(columns=[*POINT, "nodule"], fill_value="") == ""
-        is_unplaced = is_blank[POINT].any(axis=1) & is_blank["nodule"]
-        reasons = dict.fromkeys(cells.index[is_unplaced], "its place is blank") | reasons
-    return reasons
 
 
 def _repeated(sheet: Sheet, rows: Rows, usable: pd.Index) -> dict[int, str]:
     """Find the rows in which a named reader says the same again. If it differs, stop."""
     if "reader" not in rows.cells:
         return {}
-    keys = rows.cells.columns.difference(["image", "mask"] * rows.has_masks + ["diameter_mm"])
+    keys = rows.cells.columns.difference(["image", "mask"] * rows.has_images + ["diameter_mm"])
     firsts = usable.to_series().groupby([rows.cells[key][usable] for key in keys]).transform("min")
     repeats = firsts[firsts != firsts.index].to_dict()
     for number, first in repeats.items():
@@ -113,42 +121,6 @@ def _repeated(sheet: Sheet, rows: Rows, usable: pd.Index) -> dict[int, str]:
     return {number: f"it repeats row {first}" for number, first in repeats.items()}
 
 
-def _records(sheet: Sheet, cells: pd.DataFrame) -> Iterator[Row]:
-    has_masks = "mask" in cells
-    text = cells.reindex(columns=list(Row._fields[1:7]), fill_value="")
-    text["label"] = text["label"].str.replace(r"^(\d+)[.,]0+$", r"\1", regex=True)
-    if len(text) and (sizes := text.groupby(["patient", "image"]).size()).max() > MAX_ROWS_A_SCAN:
-        raise InputError(
-            f"{sheet.path}: a scan of {sizes.idxmax()[0]!r} is past the limit of "
-            f"{MAX_ROWS_A_SCAN:,} rows."
-        )
-    values = pd.DataFrame(np.nan, cells.index, [*POINT, "diameter_mm", "spacing"])
-    for key in cells.columns.intersection(["spacing"] if has_masks else values.columns[:4]):
-        values[key] = numbers(sheet.path, cells.loc[cells[key] != "", [key]])[key]
-    for number in values.index[values["spacing"] <= 0]:
-        raise InputError(f"{sheet.path}, row {number}: the spacing must be above 0.")
-    values["spacing"] *= sheet.spacing.millimetres if sheet.spacing else 1
-    paths = cells.reindex(columns=["image_file", "mask_file"]).to_numpy().tolist()
-    for number, words, files, (x, y, z, diameter, spacing) in zip(
-        cells.index.tolist(),
-        text.to_numpy().tolist(),
-        paths,
-        values.to_numpy().tolist(),
-        strict=True,
-    ):
-        patient, image, mask, label, reader, nodule = words
-        if has_masks:  # ids must not depend on how a path was typed, nor on where the folder is
-            image, mask = (
-                path.removeprefix(f"{sheet.root}{os.sep}").replace(os.sep, "/") for path in files
-            )
-        own = (
-            Files(files[0], files[1], label, spacing if spacing > 0 else None)
-            if has_masks
-            else None
-        )
-        yield Row(number, patient, image, mask, label, reader, nodule, own, (x, y, z), diameter)
-
-
 def _check_alike(sheet: Sheet, annotations: pd.DataFrame) -> None:
     kinds = annotations.drop_duplicates("features")["row"].tolist()
     if len(kinds) > 1:
@@ -158,7 +130,7 @@ def _check_alike(sheet: Sheet, annotations: pd.DataFrame) -> None:
         )
 
 
-def _dataset(sheet: Sheet, found: Found, drawn: pd.DataFrame, opinions: pd.DataFrame) -> Dataset:
+def _dataset(sheet: Sheet, found: Tables, drawn: pd.DataFrame, opinions: pd.DataFrame) -> Dataset:
     levels = levels_of(sheet, opinions.loc[sorted(drawn["row"])])
     annotations = (
         drawn.loc[:, :"z"].join(levels, on="row").join(drawn.loc[:, "width":"pixel_checksum"])

@@ -1,5 +1,6 @@
 """A data set's sheet as a table whose columns have our names. No image is opened here."""
 
+import re
 from difflib import get_close_matches
 from typing import NamedTuple
 
@@ -8,6 +9,7 @@ import pandas as pd
 
 from lidc_cad.core.scale import OUTCOME
 from lidc_cad.core.spelling import same_form
+from lidc_cad.datasets.sheet.records import POINT
 from lidc_cad.errors import InputError
 from lidc_cad.io.folders import files_fingerprint
 from lidc_cad.io.paths import files_of, is_picture, located
@@ -15,24 +17,25 @@ from lidc_cad.io.user_tables import plain, read_user_table, title_in
 from lidc_cad.settings.dataset import Sheet
 
 MAX_ROWS = 200_000
-POINT = ["x", "y", "z"]
 
 
 class Rows(NamedTuple):
     """A sheet's cells as text. Both tables are indexed by its row numbers."""
 
-    # A column for each key of `Columns` that the sheet has, and for `spacing`. With masks,
+    # A column for each key of `Columns` that the sheet has, and for `spacing`. With images,
     # `image_file` and `mask_file` are the paths that the cells mean.
     cells: pd.DataFrame
     opinions: pd.DataFrame  # a column for each rating, and for the outcome
 
     @property
-    def has_masks(self) -> bool:
-        return "mask" in self.cells
+    def has_images(self) -> bool:
+        return "image_file" in self.cells
 
     @property
     def has_volumes(self) -> bool:
-        return self.has_masks and not self.cells[["image", "mask"]].map(is_picture).any(axis=None)
+        return self.has_images and not self.cells.filter(like="_file").map(is_picture).any(
+            axis=None
+        )
 
     def fingerprint(self, table: str) -> str:
         """Digest the times and sizes of the sheet and of every file that it names."""
@@ -67,9 +70,15 @@ def read_rows(sheet: Sheet) -> Rows:
     _check_kind(sheet, cells)
     for key in cells.columns.intersection(["reader", "nodule"]):
         cells[key] = _one_spelling(cells[key])
-    if "mask" in cells:
-        paths = located(cells[["image", "mask"]].to_numpy().ravel(), sheet.root) | {"": ""}
-        cells = cells.assign(**{f"{key}_file": cells[key].map(paths) for key in ("image", "mask")})
+    if "label" not in named and {"mask", "label"} <= set(cells) and (cells["label"] == "0").any():
+        raise InputError(
+            f"{sheet.path}: the column label holds 0, so it does not name regions of the masks. "
+            "Make it a rating or the outcome, or give it another title."
+        )
+    if "image" in cells and ("mask" in cells or set(POINT) <= set(cells)):
+        typed = cells.reindex(columns=["image", "mask"], fill_value="")
+        paths = located(typed.to_numpy().ravel(), sheet.root) | {"": ""}
+        cells = cells.assign(**{f"{key}_file": typed[key].map(paths) for key in typed})
     return Rows(cells, opinions)
 
 
@@ -93,19 +102,20 @@ def _check_kind(sheet: Sheet, cells: pd.DataFrame) -> None:
         needed = []
     elif cells.columns.intersection(POINT).empty:
         raise InputError(
-            f"{sheet.path} has no column titled mask. {advice} For ratings alone, it needs x, y "
-            "and z, or nodule."
+            f"{sheet.path} has no column titled mask. {advice} Without masks it needs x, y and "
+            "z, or nodule."
         )
     else:
         needed = POINT
     for key in (key for key in needed if key not in cells):
         raise InputError(f"{sheet.path} has no column titled {key}. {advice}")
-    if "mask" not in cells and not sheet.ratings:
-        raise InputError(f"{sheet.path} has no column titled mask, and no `ratings` are set.")
+    if "image" not in cells and not sheet.ratings:
+        raise InputError(f"{sheet.path} has no column titled image, and no `ratings` are set.")
 
 
 def _one_spelling(names: pd.Series) -> np.ndarray:
     """Give "Ann" and "ann", or 1 and 1.0, the same spelling, whatever the order of the rows."""
-    forms = {name: same_form(name) for name in names.unique()}
+    # As an id, 1.10 is not 1.1.
+    forms = {n: n if re.search(r"[.,]0*[1-9]", n) else same_form(n) for n in names.unique()}
     chosen = {forms[name]: name for name in sorted(forms, key=lambda n: (len(n), n), reverse=True)}
     return names.map(forms).map(chosen).to_numpy()

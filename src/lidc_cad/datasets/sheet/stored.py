@@ -8,9 +8,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
+from lidc_cad.core.dataset import Dataset
 from lidc_cad.core.names import dataset_folders
 from lidc_cad.core.patch import Patch
 from lidc_cad.core.records import Contour
+from lidc_cad.core.spelling import same_form
 from lidc_cad.datasets.sheet.cache import Cache, unpacked
 from lidc_cad.datasets.stored import StoredDataset
 from lidc_cad.errors import InputError
@@ -59,6 +61,20 @@ class StoredSheet(StoredDataset):
         """Each annotation's file in the cache. Ratings without images have none."""
         return read_json(self.work / "keys.json")
 
+    @property
+    def coordinates(self) -> pd.DataFrame:
+        return self.nodules[["nodule_id", "x", "y", "z"]]
+
+    def check_same_outcome(self, other: Dataset) -> None:
+        """Refuse another data set whose positive outcome is this one's negative."""
+        theirs = other.sheet.outcome if isinstance(other, StoredSheet) else None
+        for value in theirs.positive if theirs else ():
+            if same_form(str(value)) in self.about["negatives"]:
+                raise InputError(
+                    f"test_on: {value!r} is the positive outcome in {other.name}, but "
+                    f"the negative in {self.name}."
+                )
+
     def check_families(self, families: Iterable[str]) -> None:
         dimensions, is_in_mm = (
             self.scans["dimensions"].min(),
@@ -70,7 +86,7 @@ class StoredSheet(StoredDataset):
 
     def features(self, kind: str) -> pd.DataFrame:
         if not self.keys:
-            raise InputError(f"{self.sheet.path} has no column of masks, so it has no features.")
+            raise InputError(f"{self.sheet.path} names no images, so it has no features.")
         return super().features(MASKS[0] if kind in MASKS else kind)  # its masks have no drawn line
 
     def largest_slices(self) -> dict[str, list[Contour]]:
@@ -102,7 +118,7 @@ class StoredSheet(StoredDataset):
                 )
             )
         pixel_size = scan["pixel_spacing"] if scan["pixel_spacing"] > 0 else None
-        path = Path(self.about["folder"], scan["image"])
+        path = self.results / self.about["folder"] / scan["image"]
         image = self._reader.image(path, scan["dimensions"], scan["dicom_uid"], pixel_size)
         return crop(image.padded(extra_slices), readers, margin, extra_slices)
 

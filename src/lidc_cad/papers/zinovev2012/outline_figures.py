@@ -9,7 +9,7 @@ from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 
 from lidc_cad.core.records import Contour
-from lidc_cad.core.scale import Scale
+from lidc_cad.core.scale import OUTCOME, Scale
 from lidc_cad.nodules.frames import Frame
 from lidc_cad.reporting.palette import GREY, LUNG_WINDOW, ORANGE, PALETTE
 from lidc_cad.reporting.style import PAGE_WIDTH, short, styled
@@ -38,7 +38,7 @@ def readers_figure(
     )
     for row, (colour, (_, vote)) in enumerate(zip(PALETTE * 2, votes.iterrows(), strict=False)):
         words = f"Reader {vote['reader']}", f"{scale.title} {vote[scale.name]}"
-        label = "\n".join(short(line, 20) for line in words)
+        label = "\n".join(short(line, 20) for line in words[: 1 + (scale.name != OUTCOME)])
         axes.text(-0.05, 1.08 * row + 0.5, label, rotation=90, ha="right", va="center", ma="center")
         for column, z in enumerate(shown):
             lines = [c for c in contours[vote["annotation_id"]] if c.z == z]

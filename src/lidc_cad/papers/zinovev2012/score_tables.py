@@ -5,8 +5,10 @@ import pandas as pd
 from lidc_cad.core.predictions import Predictions
 from lidc_cad.core.scale import Scale, share_columns
 from lidc_cad.papers.zinovev2012.published import LEAF_EXAMPLE
+from lidc_cad.reporting.comparisons import FEW
 from lidc_cad.reporting.score_tables import (
     annotations_note,
+    external_note,
     held_out_scores,
     protocol_note,
     shown_scores,
@@ -70,6 +72,7 @@ def results_table(experiment: Experiment, scores: pd.DataFrame) -> Table:
     held_out = held_out_scores(scores)
     metrics = ["aucdt", "accuracy"]
     data = held_out[["model", "subset", *estimate_names(*metrics)]]
-    note = f"{protocol_note(experiment)} {INTERVALS}{annotations_note(held_out)}"
+    note = f"{protocol_note(experiment)}{external_note(experiment)} {INTERVALS}"
+    note += f" {FEW}" * bool(data["accuracy_low"].isna().any()) + annotations_note(held_out)
     caption = f"Table 4. Held-out AuCdt and accuracy for {experiment.rating.replace('_', ' ')}, %"
     return Table(caption, data, shown_scores(held_out, metrics), note)

@@ -15,7 +15,7 @@ function showTree(model, fold, row) {
   const path = row?.path && row.fold === fold ? row.path.nodes : [];
   const leaves = tree.feature.filter((feature) => feature < 0).length;
   note.text(
-    `${model.name}, chosen in the nodule browser, has ${leaves} leaves here. Bars give each node's distribution of ratings, from the first level to the last.` +
+    `${model.name}, chosen in the nodule browser, has ${leaves} ${leaves === 1 ? "leaf" : "leaves"} here. Bars give each node's distribution of ratings, from the first level to the last.` +
       (path.length ? ` The path of ${row.nodule.id} is in bold.` : row?.path ? ` ${row.nodule.id} was predicted by another fold's tree.` : ""),
   );
 

@@ -1,0 +1,1 @@
+"""What `import lidc_cad` offers: `load`, in `cohort`, and `predict`, in `predicting`."""
