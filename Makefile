@@ -7,7 +7,7 @@ BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 INSTALLED := .venv/.installed
 TOOLS := .venv/.tools-installed
 
-.PHONY: run test lint check-full benchmark benchmark-sheets bundle model schema docs
+.PHONY: run test lint check-full benchmark benchmark-sheets benchmark-nodules bundle model schema docs
 
 # The default workflow.
 run: $(INSTALLED)
@@ -39,6 +39,10 @@ $(PEERS)/.installed: benchmarks/peers.txt
 # make benchmark-sheets DICOM=folder TUMOURS=folder BREAST=folder [RADIOMICS_PYTHON=python3.9]
 benchmark-sheets: $(TOOLS) $(PEERS)/radiomics/.installed
 	$(BIN)/python benchmarks/sheets.py "$(DICOM)" "$(TUMOURS)" "$(BREAST)" $(PEERS)/radiomics/bin/python
+
+# make benchmark-nodules DICOM=folder TUMOURS=folder
+benchmark-nodules: $(TOOLS) $(PEERS)/.installed
+	$(BIN)/python benchmarks/nodules.py "$(DICOM)" "$(TUMOURS)" $(PEERS)/bin/python
 
 $(PEERS)/radiomics/.installed:
 	$(RADIOMICS_PYTHON) -m venv $(@D)

@@ -42,6 +42,14 @@ def pylidc_grouping(inputs: Inputs) -> float:
     return EVERY * cpu_seconds(lambda: [s.cluster_annotations(verbose=False) for s in scans])[0]
 
 
+def pylidc_cubes(inputs: Inputs) -> float:
+    """Resample each nodule once, with one reader's mask, and write nothing."""
+    pylidc = _pylidc(inputs["images"])
+    scans = pylidc.query(pylidc.Scan).filter(pylidc.Scan.patient_id.in_(inputs["patients"]))
+    firsts = [nodule[0] for scan in scans for nodule in scan.cluster_annotations(verbose=False)]
+    return cpu_seconds(lambda: [a.uniform_cubic_resample(63, verbose=False) for a in firsts])[0]
+
+
 def whole_job(inputs: Inputs) -> float:
     pylidc = _pylidc(inputs["images"])
 

@@ -76,7 +76,17 @@ def test_the_manual_names_only_code_that_exists():
     assert [path for path in missing if not (ROOT / "src/lidc_cad" / path).exists()] == []
 
 
-PUBLIC = [lidc_cad.load, measure, measure_solid, measure_patch, Scale, Patch, Dataset, Predictions]
+PUBLIC = [
+    lidc_cad.load,
+    lidc_cad.predict,
+    measure,
+    measure_solid,
+    measure_patch,
+    Scale,
+    Patch,
+    Dataset,
+    Predictions,
+]
 
 
 @pytest.mark.parametrize("public", PUBLIC + [getattr(models, name) for name in models.__all__])

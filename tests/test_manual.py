@@ -50,6 +50,11 @@ def checkout(shared, lidc_tree, xml_zip, original_downloads, xml_reading, tmp_pa
         **{f"my_patients/{p.name}": p for p in sorted(lidc_tree.glob("LIDC-IDRI/*"))[:40]},
     }
     (folder / "my_patients").mkdir()
+    luna16 = (shared / "datasets/luna16/annotations.csv").read_text().splitlines(keepends=True)
+    uid = sitk.ReadImage(next(scan.glob("*.dcm"))).GetMetaData("0020|000e").strip("\0 ")
+    (folder / "annotations.csv").write_text("".join(luna16[:3] + [r for r in luna16 if uid in r]))
+    (folder / "luna16").mkdir()
+    sitk.WriteImage(image, folder / f"luna16/{uid}.mhd")
     for name, target in links.items():
         (folder / name).symlink_to(target)
     (folder / "outlines.json").write_text(json.dumps(list(map(as_json, xml_reading.annotations))))
@@ -74,6 +79,8 @@ def shell(folder, script):
     nowhere = "--dry-run --config idc_url=http://127.0.0.1:9 tcia_url=http://127.0.0.1:9"
     script = re.sub(r"--config (?=images=idc)", f"{nowhere} ", script)
     script = script.replace("--config images=/data/", "--dry-run --config images=")
+    if "--size" in script:  # cubes need every slice, which only this scan has here
+        script = script.replace("--images LIDC-IDRI", "--images my_scan")
     environment = {
         **{key: value for key, value in os.environ.items() if "PYTEST" not in key},
         "PATH": f"{folder / '.venv/bin'}{os.pathsep}{os.environ['PATH']}",
@@ -103,6 +110,8 @@ def test_a_page_runs(checkout, page):
             shell(checkout, code)
             if code.startswith("pip install ."):  # back to the checkout's own code
                 shell(checkout, "pip install --quiet --no-deps --editable .")
+        elif "import torch" in code:
+            continue  # tests/test_cubes.py runs it
         else:
             runner = {"python": "python", "yaml": "snakemake --cores 2 --configfile"}[language]
             (checkout / f"block.{language}").write_text(fewer_repeats(code))

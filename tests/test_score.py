@@ -1,14 +1,16 @@
 """`lidc-cad score`, and the comparisons that it shares with the workflow."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import pandas as pd
 import pytest
-from lidc_cad.io.prediction_files import read_predictions
 from sklearn.metrics import roc_auc_score
 
 from lidc_cad.cli import main
 from lidc_cad.core.predictions import MAIN_METRICS
 from lidc_cad.datasets.lidc.scales import MALIGNANCY
+from lidc_cad.datasets.prediction_files import read_predictions
 from lidc_cad.errors import InputError
 from lidc_cad.evaluation.comparisons import run_differences
 from lidc_cad.nodules.labels import median_rating
@@ -17,6 +19,10 @@ from tests.io.test_sheets import FORMATS, LAYOUTS
 
 SHARES = ["p1", "p2", "p3", "p4", "p5"]
 HEADER = ["nodule_id", *SHARES]
+
+
+def with_ids(*ids):
+    return SimpleNamespace(nodules=pd.DataFrame({"nodule_id": ids}))
 
 
 def score(file, out, *options):
@@ -79,7 +85,9 @@ def test_the_input_is_never_written_over(tmp_path):
 def test_predictions_however_saved(tmp_path, layout, form):
     third = "0,33" if form.startswith(";") else 0.33
     rows = [["Nodule ID", "P1", "P2", "P3", "P4", "P5"], ["N-a1", third, third, third, 0, 0]]
-    read, _ = read_predictions(sheet(tmp_path, LAYOUTS[layout](rows), form), MALIGNANCY, ["N-a1"])
+    read, _ = read_predictions(
+        sheet(tmp_path, LAYOUTS[layout](rows), form), MALIGNANCY, with_ids("N-a1")
+    )
     np.testing.assert_allclose(read[SHARES], [[1 / 3, 1 / 3, 1 / 3, 0, 0]])
 
 
@@ -98,7 +106,7 @@ def test_predictions_however_saved(tmp_path, layout, form):
 )
 def test_bad_predictions_are_explained(tmp_path, rows, message):
     with pytest.raises(InputError, match=rf"sheet\.csv.*{message}"):
-        read_predictions(sheet(tmp_path, rows), MALIGNANCY, ["N-1"])
+        read_predictions(sheet(tmp_path, rows), MALIGNANCY, with_ids("N-1"))
 
 
 def test_runs_are_compared_on_shared_nodules_with_the_held_out_apart():

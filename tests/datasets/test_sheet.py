@@ -76,7 +76,6 @@ def test_unusable_rows_are_listed_whatever_their_ratings(tmp_path, rows):
         ("mask", "two.nii"): "has several regions",
         ("image", "cut.nii"): "truncated or damaged",
         ("mask", ""): "its mask is blank",
-        ("patient", ""): "its patient is blank",
         ("image", "x" * 300): "does not exist",
     }
     for row, (column, value) in enumerate(faults):
@@ -96,6 +95,7 @@ def test_unusable_rows_are_listed_whatever_their_ratings(tmp_path, rows):
         ({}, {"ratings": {"grades": GRADES}}, "no column titled grades. Did you mean grade"),
         ({}, {"columns": {"reader": "Rad"}}, "no column titled Rad"),
         ({}, {"columns": {"patient": "Case"}}, "no column titled case"),
+        ({"patient": ""}, {}, "row 6.*patient"),
         ({}, {"modality": "mr"}, "as CT has and MR has not"),
         ({"reader": "bo", "mask": "masks/0-002-Bo.nii", "grade": "4"}, {}, "rows 6 and 7 rate one"),
     ],
@@ -345,3 +345,67 @@ def test_bad_settings_are_named(experiment, other, message):
     with pytest.raises(InputError, match=message) as caught:
         checked(Settings, config(experiment, **other))
     assert "\n" not in str(caught.value)
+
+
+def test_a_palette_masks_labels_are_its_indices_whatever_their_colours(tmp_path):
+    rows = study(tmp_path, patients=1, readers=["Ann"], flat=True)
+    labels = (ball(3)[6] + 2 * ball(4, (6, 8, 8))[6]).astype(np.uint8)
+    picture = PIL.Image.fromarray(labels).convert("P")
+    picture.putpalette([68, 1, 84, 128, 0, 0, 0, 128, 0])
+    picture.save(tmp_path / "palette.png")
+    data, _ = ingest(tmp_path, rows.assign(mask="palette.png", label="2"), modality="us")
+    assert features(data)["size_area"].tolist() == [(labels == 2).sum()]
+
+
+def test_a_2d_mask_that_lies_elsewhere_is_left_out(tmp_path):
+    rows = study(tmp_path, patients=2, readers=["Ann"], flat=True)
+    for key, origin in (("image", 0), ("mask", 9)):
+        each = sitk.ReadImage(tmp_path / rows[key][0])
+        each.SetSpacing((0.5, 0.5))
+        each.SetOrigin((origin, 0))
+        sitk.WriteImage(each, tmp_path / f"{key}.nrrd")
+        rows.loc[0, key] = f"{key}.nrrd"
+    assert list(left_out(ingest(tmp_path, rows, modality="us")[0])) == ["row 2"]
+
+
+def test_a_minus_is_the_opposite_of_a_plus_and_pending_is_not_benign(tmp_path, rows):
+    signs = rows["pathology"].map({"malignant": "+", "benign": "-"})
+    data, _ = ingest(tmp_path, rows.assign(pathology=signs), outcome=OUTCOME | {"positive": "+"})
+    assert data.annotations["outcome"].value_counts().tolist() == signs.value_counts().tolist()
+    with pytest.raises(InputError, match="is 'pending' in pathology positive, negative or unknown"):
+        ingest(tmp_path, rows.replace("benign", "pending"), outcome=OUTCOME)
+
+
+def test_a_column_titled_label_that_holds_classes_is_not_taken_for_regions(tmp_path, rows):
+    with pytest.raises(InputError, match="label holds 0"):
+        ingest(tmp_path, rows.assign(label=[0, 0, 1, 1] * 3))
+
+
+def test_nodules_1_1_and_1_10_are_two(tmp_path, rows):
+    assert len(ingest(tmp_path, rows[:2].assign(nodule=["1.1", "1.10"]))[0].nodules) == 2
+
+
+def test_a_moved_study_keeps_its_ids(tmp_path):
+    before = ingest(tmp_path / "a", study(tmp_path / "a", 2))[0].annotations["annotation_id"]
+    shutil.move(tmp_path / "a", tmp_path / "b")
+    data, _ = ingest(tmp_path / "b", ratings={"grade": GRADES})
+    assert data.annotations["annotation_id"].tolist() == before.tolist()
+    assert lidc_cad.load(tmp_path / "b/results")[0]["pmap"].any()
+
+
+def test_images_and_masks_may_be_on_two_windows_drives(tmp_path, rows):
+    typed = rows.assign(image="D:/" + rows["image"], mask="E:/" + rows["mask"])
+    for key in ("images", "masks"):
+        shutil.copytree(tmp_path / key, tmp_path / "all", dirs_exist_ok=True)
+    data, _ = ingest(tmp_path, typed, folder=tmp_path / "all")
+    assert len(data.annotations) == len(rows)
+
+
+def test_a_feature_that_is_the_outcome_is_refused(tmp_path):
+    data, _ = ingest(tmp_path, study(tmp_path, 40, ["Ann"]), outcome=OUTCOME)
+    table = data.annotations[["nodule_id"]].assign(
+        score=(data.annotations["outcome"] == "malignant") * 2.5
+    )
+    table.to_csv(tmp_path / "own.csv", index=False)
+    with pytest.raises(InputError, match="score"):
+        lidc_cad.load(tmp_path / "results", feature_table=tmp_path / "own.csv")

@@ -10,12 +10,14 @@ from lidc_cad.errors import InputError
 from lidc_cad.evaluation.identity import feature_identity
 from lidc_cad.features.region_3d import REACH
 from lidc_cad.io.volume_files import LUNG_BELOW
-from lidc_cad.prediction.edges import offset_weights
+from lidc_cad.prediction.edges import moved, offset_weights
 from lidc_cad.prediction.nodules import Nodule
 from lidc_cad.prediction.saved import SavedModel
 
 _DRIVERS = 5
 _USUAL_OUTLIERS = 0.05  # the share of features that may lie outside the training range
+_USUAL_SPACING = 1.2  # times beyond the training range; the 1 mm of most cubes is within it
+_LEAST_MARGIN = 2  # pixels of image around the mask; with these the prediction hardly moves
 
 
 def notice(model: SavedModel) -> str:
@@ -113,7 +115,7 @@ def _warnings(model: SavedModel, nodule: Nodule, values: pd.Series) -> Iterator[
         zip(("slice", "pixel", "pixel"), nodule.patch.spacing, strict=True)
     ):
         low, high = model.about["spacing"].get(name, (0, np.inf))
-        if "mm" in nodule.families and not 0.99 * low <= value <= 1.01 * high:
+        if "mm" in nodule.families and not low / _USUAL_SPACING <= value <= high * _USUAL_SPACING:
             yield f"{name} spacing of {value:.3g} mm, where training had {low:.3g} to {high:.3g}"
     row = values[model.feature_names].to_numpy()
     unusual = model.unusual(row)
@@ -131,8 +133,8 @@ def _unlike_a_lung_nodule(nodule: Nodule, values: pd.Series) -> Iterator[str]:
     around = nodule.patch.pixels[:, down, across][~nodule.patch.mask[:, down, across]]
     if not (around < LUNG_BELOW).any():
         yield "no lung around it"
-    if not np.isfinite(around).all():
-        yield "the image ends within 10 pixels of it"
+    if np.isnan(nodule.patch.pixels[moved(nodule.patch.mask, _LEAST_MARGIN)]).any():
+        yield f"the image ends within {_LEAST_MARGIN} pixels of it"
     # Each of these holds for about 1% of LIDC's outlines or fewer.
     if values["margin_radial_gradient"] < 0.1 or values["margin_gradient"] < 65:
         yield "its edge follows nothing in the image, so the mask may be misplaced or flipped"
