@@ -28,3 +28,9 @@ def blocks(page):
         r"^```(\w*)(?: file=(\S+))?\n(.*?)^```", text(page), re.DOTALL | re.MULTILINE
     )
     return [Block(*each) for each in found if each[0]]
+
+
+def check_stated(page, lines):
+    """Fail, and print them whole, if the page lacks any of these lines."""
+    missing = [line for line in lines if line not in " ".join(text(page).split())]
+    assert not missing, "\n".join(["The manual lacks:", *missing])

@@ -11,10 +11,8 @@ import pytest
 import SimpleITK as sitk
 
 import lidc_cad
-from lidc_cad.api.cohort import LoadedCohort
 from lidc_cad.cli import main
 from lidc_cad.errors import InputError
-from lidc_cad.settings.experiment import Experiment
 
 PATIENTS = [f"LIDC-IDRI-{number:04}" for number in range(1, 21)]
 
@@ -61,9 +59,8 @@ def test_folds_keep_patients_whole_and_masks_have_the_measured_volume(few):
         {"filters": {"slice_thickness": {"max": 2}}, "cohort": "first_release"},
     ],
 )
-def test_a_patient_has_one_fold_in_every_cohort(lidc, settings):
-    experiments = (Experiment(**{"cohort": "all", **each}) for each in ({}, settings))
-    everyone, some = (LoadedCohort(lidc, each, None, 2012).folds for each in experiments)
+def test_a_patient_has_one_fold_in_every_cohort(settings):
+    everyone, some = (lidc_cad.load(validation=0.1, **each).folds for each in ({}, settings))
     assert 100 < len(some) < len(everyone)
     assert some.equals(everyone.loc[some.index])
 
@@ -147,7 +144,7 @@ def test_an_export_stops_if_the_disk_is_full_for_a_moment(tmp_path, monkeypatch)
         return write(path, content)
 
     monkeypatch.setattr(Path, "write_bytes", failing_once)
-    options = ["--cohort", tmp_path / "patients.csv"]
+    options = ["--cohort", tmp_path / "patients.csv", "--cores", 1]
     with pytest.raises(SystemExit, match=r"nii\.gz could not be written: No space left"):
         main(["export", "--out", *map(str, [tmp_path / "out", *options])])
     written = [path for path in (tmp_path / "out").rglob("*") if path.is_file()]

@@ -11,8 +11,11 @@ from skimage.feature import graycomatrix, graycoprops
 
 import lidc_cad
 from lidc_cad.errors import InputError
+from lidc_cad.evaluation.cohort import training_cohort
+from lidc_cad.evaluation.leaks import check_outcome_unseen
 from lidc_cad.features import glcm
 from lidc_cad.features.measure import measure, measure_solid
+from lidc_cad.settings.experiment import Experiment
 from lidc_cad.settings.project import Settings, checked
 from tests.builders import sheet
 from tests.sheets import GRADES, SPACING, ball, features, ingest, left_out, save, study
@@ -107,7 +110,7 @@ def test_a_fault_in_a_usable_row_stops_the_run(tmp_path, rows, change, settings,
 
 
 def test_pictures_are_not_taken_for_ct(tmp_path):
-    with pytest.raises(InputError, match=r"not CT in Hounsfield units.*`modality`"):
+    with pytest.raises(InputError, match=r"not in Hounsfield units.*`modality`"):
         ingest(tmp_path, study(tmp_path, flat=True))
 
 
@@ -396,16 +399,17 @@ def test_a_moved_study_keeps_its_ids(tmp_path):
 def test_images_and_masks_may_be_on_two_windows_drives(tmp_path, rows):
     typed = rows.assign(image="D:/" + rows["image"], mask="E:/" + rows["mask"])
     for key in ("images", "masks"):
-        shutil.copytree(tmp_path / key, tmp_path / "all", dirs_exist_ok=True)
-    data, _ = ingest(tmp_path, typed, folder=tmp_path / "all")
-    assert len(data.annotations) == len(rows)
+        shutil.copytree(tmp_path / key, tmp_path, dirs_exist_ok=True)
+        shutil.rmtree(tmp_path / key)
+    assert len(ingest(tmp_path, typed)[0].annotations) == len(rows)
 
 
 def test_a_feature_that_is_the_outcome_is_refused(tmp_path):
     data, _ = ingest(tmp_path, study(tmp_path, 40, ["Ann"]), outcome=OUTCOME)
-    table = data.annotations[["nodule_id"]].assign(
-        score=(data.annotations["outcome"] == "malignant") * 2.5
+    is_malignant = data.annotations["outcome"] == "malignant"
+    data.annotations[["nodule_id"]].assign(score=2.5 * is_malignant).to_csv(
+        tmp_path / "own.csv", index=False
     )
-    table.to_csv(tmp_path / "own.csv", index=False)
-    with pytest.raises(InputError, match="score"):
-        lidc_cad.load(tmp_path / "results", feature_table=tmp_path / "own.csv")
+    experiment = Experiment(dataset=data.sheet, feature_table=str(tmp_path / "own.csv"))
+    with pytest.raises(InputError, match="score gives the outcome away"):
+        check_outcome_unseen(training_cohort(data, experiment)[1], data.annotations, experiment)

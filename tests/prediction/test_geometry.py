@@ -185,7 +185,7 @@ def test_a_stale_qform_stops_the_command_unless_the_image_shares_it(tmp_path, ex
         ),
         ({"GTV": scans.circles(PLAIN)[::2]}, "1.2.9", "skips the slices"),
         ({"GTV": scans.circles(PLAIN), "ISO": [np.zeros((1, 3))]}, "1.2.9", r"\(ISO\) is a point"),
-        ({"BODY": scans.circles(PLAIN, 150)}, "1.2.9", r"\(BODY\) spans more.*--label"),
+        ({"BODY": scans.circles(PLAIN, 150)}, "1.2.9", r"\(BODY\) lies outside.*--label"),
     ],
 )
 def test_structures_that_cannot_be_used(tmp_path, slices, structures, frame, message):

@@ -19,7 +19,7 @@ from lidc_cad.prediction.edges import offset_weights
 from lidc_cad.prediction.nodules import Nodule
 from lidc_cad.prediction.report import model_inputs
 from lidc_cad.settings.experiment import Experiment
-from tests.manual import text
+from tests.manual import check_stated, text
 
 SPACING, CENTRE = np.array([1.5, 0.7, 0.7]), np.array([20.0, 40, 40])
 PLACES = (np.indices((40, 80, 80)).T - CENTRE).T * SPACING[:, None, None, None]
@@ -151,4 +151,4 @@ def test_lidcs_figures_are_as_the_manual_says(lidc, lidc_tree):
         )
     lines.append("{:.4f} from the point, against {:.4f}".format(*np.hstack(scores).mean(axis=1)))
     lines.append(f"{len(inputs):,} of the {len(data.nodules):,}")
-    assert [line for line in lines if line not in " ".join(text("docs/outlining.md").split())] == []
+    check_stated("docs/outlining.md", lines)

@@ -11,7 +11,7 @@ from lidc_cad.nodules.drawings import Region
 from lidc_cad.prediction.model_file import SHIPPED, load_model
 from lidc_cad.prediction.nodules import Nodule
 from lidc_cad.prediction.report import predict_nodules
-from tests.manual import text
+from tests.manual import check_stated, text
 
 
 def test_clinicians_masks_in_cubes_seldom_get_a_warning(shared):
@@ -84,5 +84,5 @@ def test_warnings_are_as_the_manual_says(lidc_tree):
             for part in (shift[is_warned], shift[~is_warned])
         )
         lines.append(f"| {name} | {is_warned.mean():.0%} | {' | '.join(means)} |")
+    check_stated("docs/predict.md", lines)
     assert (tables["As exported"]["warnings"] != "").mean() < 0.05
-    assert [line for line in lines if line not in text("docs/predict.md")] == []

@@ -88,7 +88,7 @@ class ContourSegment(Segment):
             raise InputError(f"{self} is a point or an open line, not an outline.")
         size = np.array([len(image.origins), *image.shape])
         if (located < -1).any() or (located > size).any():
-            raise self._misfit("lies outside it")
+            raise InputError(f"{self._misfit('lies outside it')} Or pick others with --label.")
         filled = {}  # by its pixels, so that a contour given twice counts once
         for contour in np.split(located, self.ends[:-1]):
             index = round(contour[:, 0].mean())

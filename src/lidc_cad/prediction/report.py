@@ -135,8 +135,7 @@ def _unlike_a_lung_nodule(nodule: Nodule, values: pd.Series) -> Iterator[str]:
         yield "no lung around it"
     if np.isnan(nodule.patch.pixels[moved(nodule.patch.mask, _LEAST_MARGIN)]).any():
         yield f"the image ends within {_LEAST_MARGIN} pixels of it"
-    # Each of these holds for about 1% of LIDC's outlines or fewer.
-    if values["margin_radial_gradient"] < 0.1 or values["margin_gradient"] < 65:
+    if values["margin_radial_gradient"] < 0.05 or values["margin_gradient"] < 40:
         yield "its edge follows nothing in the image, so the mask may be misplaced or flipped"
     if values["size3d_height"] < values["mm_equivalent_diameter"] / 4:
         yield "far wider than high, so the mask may lack slices"
