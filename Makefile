@@ -55,10 +55,13 @@ bundle: $(INSTALLED)
 		annotations="$(XML)" images="$(DICOM)" diagnosis="$(SHEET)"
 	cp results/.bundle/.work/bundle/* src/lidc_cad/datasets/lidc/bundled/
 
-# Train the model that `lidc-cad predict` ships with.
+# Train the models that `lidc-cad predict` ships with.
 model: $(INSTALLED)
 	$(BIN)/snakemake results/beyond/models --cores $(CORES) --configfile config/examples/beyond.yaml
 	cp results/beyond/models/best.npz src/lidc_cad/trained/
+	$(BIN)/snakemake --cores $(CORES) --configfile config/examples/readable.yaml --config 'run=[readable]'
+	cp results/readable/models/readable.npz src/lidc_cad/trained/
+	cp results/readable/figures/readable_tree.png docs/
 
 schema: $(INSTALLED)
 	$(BIN)/python -c "import json, lidc_cad.settings.project as s; \
@@ -66,8 +69,8 @@ schema: $(INSTALLED)
 
 # Copy the default run's audit into the docs.
 docs: run
-	sed 's|audit/paper.png|paper.png|' results/paper/audit.md > docs/audit.md
-	cp results/paper/audit/paper.png docs/
+	sed 's|(audit/|(|' results/paper/audit.md > docs/audit.md
+	cp results/paper/audit/*.png docs/
 
 $(INSTALLED): pyproject.toml
 	$(PYTHON) -c "import sys; sys.version_info < (3, 11) and sys.exit('Python 3.11 or newer is needed: make PYTHON=...')"

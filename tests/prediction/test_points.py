@@ -152,3 +152,13 @@ def test_lidcs_figures_are_as_the_manual_says(lidc, lidc_tree):
     lines.append("{:.4f} from the point, against {:.4f}".format(*np.hstack(scores).mean(axis=1)))
     lines.append(f"{len(inputs):,} of the {len(data.nodules):,}")
     check_stated("docs/outlining.md", lines)
+
+
+@pytest.mark.parametrize("point", [(-56, -86, -115), (56, -86, -115), (0, -90, -115)])
+def test_the_air_around_the_body_is_no_lung(original_downloads, point):
+    scan = next(original_downloads.glob("*/*/*0001/*/*-NA-03192"))
+    rows = pd.DataFrame(
+        [(*point, None), (*point, 24), (56, 86, -115, None)], columns=[*"xyz", "diameter_mm"]
+    )
+    errors = lidc_cad.predict(rows.assign(image=scan), cores=1)["error"]
+    assert errors.str.contains("no nodule").tolist() == [True, True, False]

@@ -13,6 +13,8 @@ WRITES = {
             *figures(FIGURES, "figure3_tree"),
             *(f"{EXPERIMENT}/rules.txt", f"{EXPERIMENT}/importances.csv", f"{EXPERIMENT_WORK}/trees.json"),
         ],
+        "readable": tables(TABLES, "readable_cuts") + figures(FIGURES, "readable_tree"),
+        "tuning": tables(TABLES, "tuning"),
         "leaf_example": tables(TABLES, "table2_leaf_example"),
         "outcome": tables(TABLES, "outcome") + figures(FIGURES, "outcome"),
         "external": figures(FIGURES, "external_calibration"),
@@ -35,7 +37,8 @@ WRITES = {
     "audit": {
         "audit": [
             *tables(AUDIT, "paper", "bdt_against_tdt", "prior", "split", "mask", "training", "ties", "counts"),
-            *figures(AUDIT, "paper"),
+            *tables(AUDIT, "leaf_sizes"),
+            *figures(AUDIT, "paper", "leaf_sizes"),
             *(f"{EXPERIMENT}/audit.md", f"{EXPERIMENT}/{PAGE}/audit.json"),
         ],
     },

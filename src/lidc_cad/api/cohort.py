@@ -2,6 +2,7 @@
 
 import operator
 from dataclasses import replace
+from numbers import Integral
 from pathlib import Path
 from typing import Any
 
@@ -73,10 +74,10 @@ def load(
         raise InputError("spacing and non_nodules are for cubes. Give `size` too.")
     spacing = 1.0 if spacing is None else spacing
     if size is not None and not (
-        size == int(size) and 1 <= size <= MAX_SIZE and 0 < size * spacing <= MAX_SIDE
+        isinstance(size, Integral) and 1 <= size <= MAX_SIZE and 0 < size * spacing <= MAX_SIDE
     ):
         raise InputError(
-            f"a cube's size must be from 1 to {MAX_SIZE} voxels, with a spacing above 0 "
+            f"a cube's size must be one number from 1 to {MAX_SIZE} voxels, with a spacing above 0 "
             f"that makes it at most {MAX_SIDE} mm."
         )
     given = {key: str(v) if isinstance(v, Path) else v for key, v in settings.items()}

@@ -5,7 +5,7 @@ from pathlib import Path
 import pandas as pd
 
 from lidc_cad.prediction.batch import Options, predict_rows
-from lidc_cad.prediction.model_file import SHIPPED, load_model
+from lidc_cad.prediction.model_file import load_model, model_path
 from lidc_cad.prediction.sheets import rows_to_predict
 
 
@@ -29,8 +29,8 @@ def predict(
     images : path, optional
         Where relative paths start, and where images are found by their series UID. By default the
         table's folder.
-    model : path, optional
-        A file from an experiment's models folder. By default, the one that ships.
+    model : "best", "readable" or path, optional
+        One of the two that ship, or a file from an experiment's models folder. By default "best".
     coverage : float
         Of the conformal sets.
     grow : bool
@@ -52,7 +52,5 @@ def predict(
     [['A', 'lost.nii does not exist']]
     """
     folders = [Path(each).expanduser() if each else None for each in (images, save_masks, pictures)]
-    options = Options(
-        load_model(Path(model).expanduser() if model else SHIPPED), coverage, grow, *folders[1:]
-    )
+    options = Options(load_model(model_path(model)), coverage, grow, *folders[1:])
     return predict_rows(rows_to_predict(table, folders[0]), options, cores)[0]

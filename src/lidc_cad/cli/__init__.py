@@ -109,7 +109,12 @@ def _predict(add: _Add) -> None:
     add("--pictures", type=Path, metavar="DIR", help="draw every nodule, each in its own file")
     add("--save-masks", type=Path, metavar="DIR", help="write each outline, on its image's grid")
     add("--cores", type=_whole, metavar="N", help="for --table (default: all)")
-    add("--model", type=Path, metavar="FILE.npz", help="from an experiment's models folder")
+    add(
+        "--model",
+        type=Path,
+        metavar="MODEL",
+        help="best (default), readable, or a file from an experiment's models folder",
+    )
     add("--pixel-size", type=float, metavar="MM", help="of a 2D image whose file has none")
     add("--coverage", type=float, default=0.9, help="of the conformal set (default: %(default)s)")
     add(

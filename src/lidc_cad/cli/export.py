@@ -58,7 +58,9 @@ def run(
         if not written:
             raise InputError(f"no nodule could be exported. The first: {left_out[0].reason}.")
         if left_out:
-            log.warning("WARNING: nodules left out: %d; see exclusions.csv", len(left_out))
+            log.warning(
+                "WARNING: left out for lack of pixels: %d; see exclusions.csv", len(left_out)
+            )
     table = table.join(pd.DataFrame(written.values(), list(written)), how="inner")
     write_exclusions(
         [*left_out, *map(Exclusion._make, cohort.exclusions.to_numpy())], out / "exclusions.csv"

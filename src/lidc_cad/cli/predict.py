@@ -11,7 +11,7 @@ from lidc_cad.io.scans import ScanOpener
 from lidc_cad.io.tables import write_csv
 from lidc_cad.nodules.drawings import Drawing
 from lidc_cad.prediction.batch import Options, predict_drawing, predict_rows, save_picture
-from lidc_cad.prediction.model_file import SHIPPED, load_model
+from lidc_cad.prediction.model_file import load_model, model_path
 from lidc_cad.prediction.report import notice
 from lidc_cad.prediction.saved import SavedModel
 from lidc_cad.prediction.sheets import rows_to_predict
@@ -56,7 +56,7 @@ def run(
     for fault in filter(faults.__getitem__, faults):
         raise InputError(fault)
     _check_outputs(out, picture, [path for path in (image, mask, table) if path])
-    options = Options(load_model(model or SHIPPED), coverage, grow, save_masks, pictures)
+    options = Options(load_model(model_path(model)), coverage, grow, save_masks, pictures)
     with log_to("lidc-cad"):
         if table:
             rows = rows_to_predict(table, images)
@@ -91,7 +91,7 @@ def _check_outputs(out: Path, picture: Path | None, inputs: list[Path]) -> None:
         if path and path.suffix.lower() not in endings:
             raise InputError(f"{option} {path} must end in {' or '.join(endings)}.")
         if path and any(path.resolve().is_relative_to(given.resolve()) for given in inputs):
-            raise InputError(f"{option} {path} is inside an input. Choose another place.")
+            raise InputError(f"{option} {path} is an input, or inside one. Choose another place.")
     adopt_earlier_outputs(Ledger(out.parent), "predict", out, [out])
     for path in filter(None, (out, picture)):
         if path.is_file() and not path.stat().st_size:  # as `mktemp` leaves one
@@ -105,6 +105,8 @@ def _show(predictions: pd.DataFrame, done: pd.DataFrame, model: SavedModel, out:
         shown.assign(label=shown["label"].astype(int)).to_string(index=False, float_format="%.2f")
     )
     unit = "row" if "row" in done else "label"
+    for row in done.head(_SHOWN).to_dict("records") if "path" in done else ():
+        print(f"The path of {unit} {row[unit]:g}: {row['path']}.")
     for row in done[done["warnings"] != ""].head(_SHOWN).to_dict("records"):
         _warn(f"{unit} {row[unit]} is unlike the training data: {row['warnings']}")
     if len(failed := predictions.drop(done.index)):

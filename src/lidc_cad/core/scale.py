@@ -1,7 +1,7 @@
 """The scale on which readers give a rating."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from math import ceil, floor
 from typing import NamedTuple
 
@@ -60,6 +60,11 @@ class Scale(NamedTuple):
         """The level at the `middle`, or the two that it lies between."""
         below, above = self.levels[floor(self.middle) - 1], self.levels[ceil(self.middle) - 1]
         return str(below) if below == above else f"the step from {below} to {above}"
+
+    @property
+    def values(self) -> Sequence[Level]:
+        """The levels as numbers, for a mean rating. Words count from 1."""
+        return self.levels if self.dtype == "Int64" else range(1, len(self.levels) + 1)
 
     @property
     def labels(self) -> list[str]:

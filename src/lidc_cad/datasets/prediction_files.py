@@ -96,7 +96,8 @@ def _matched(
     has_failed = text["p1"] == ""
     left_out = [Exclusion(f"row {row}", "it was not predicted") for row in text.index[has_failed]]
     text = text[~has_failed]
-    if "nodule_id" not in text:
+    # A sheet may have had ids of its own.
+    if "nodule_id" not in text or not text["nodule_id"].isin(dataset.nodules["nodule_id"]).any():
         places = text.reindex(columns=["x", "y", "z", "centroid_x", "centroid_y"], fill_value="")
         places = places.map(lambda cell: number(cell.replace(",", ".")))
         names = text.reindex(columns=["patient", "series_uid"], fill_value="")

@@ -11,11 +11,10 @@ import pandas as pd
 
 from lidc_cad.core.predictions import Predictions
 from lidc_cad.evaluation import conformal
-from lidc_cad.evaluation.fitting import Fitted, cases_of, fit
+from lidc_cad.evaluation.fitting import Fitted, Trial, cases_of, fit, out_of_fold
 from lidc_cad.evaluation.metrics import scored
 from lidc_cad.evaluation.splits import VALIDATION
 from lidc_cad.evaluation.training_set import TrainingSet
-from lidc_cad.models.inner_folds import inner_folds
 from lidc_cad.models.tree import Tree
 from lidc_cad.runtime.processes import in_processes
 from lidc_cad.settings.experiment import Experiment
@@ -29,6 +28,7 @@ class FoldModel(NamedTuple):
 
     columns: list[int]  # the features that it used
     tree: Tree | None
+    trials: tuple[Trial, ...]
 
 
 class _Fold(NamedTuple):
@@ -119,15 +119,19 @@ def _fold(
     cases, training = cases_of(model, data), (folds != VALIDATION) & (folds != fold)
     fitted, threshold = fit(model, data, training, seed), np.nan
     if coverage:
-        out_of_fold = _out_of_fold(fitted, model, data, training, seed)
+        inner = _out_of_fold(fitted, model, data, training, seed)
         alike = data.scored[training]  # other patients' readers may agree more, or less
         truth = cases.shares[training][alike]
-        threshold = float(conformal.thresholds(truth, out_of_fold[alike], coverage))
+        threshold = float(conformal.thresholds(truth, inner[alike], coverage))
 
     wanted = [~training, training] if fold == VALIDATION else [folds == fold]
     parts = [np.flatnonzero((nodules & data.scored)[cases.nodule]) for nodules in wanted]
     rows, shares = np.concatenate(parts), [fitted.predict(cases.X[p]) for p in parts if len(p)]
-    kept = FoldModel(fitted.columns, fitted.tree() if model.is_tree else None) if keep else None
+    kept = (
+        FoldModel(fitted.columns, fitted.tree() if model.is_tree else None, fitted.trials)
+        if keep
+        else None
+    )
     return _Fold(rows, np.vstack(shares), training[cases.nodule[rows]], threshold, kept)
 
 
@@ -137,15 +141,7 @@ def _out_of_fold(
     """Predict the training nodules from each other, by patient. A stack has done so already."""
     if hasattr(fitted.estimator, "out_of_fold_") and fitted.meanings is None:
         return fitted.estimator.out_of_fold_
-    rows, shares = np.flatnonzero(training), np.zeros(data.nodules.shares.shape)
-    patients = data.nodules.ids["patient_id"].to_numpy()[rows]
-    for held_out in inner_folds(len(rows), patients, _CONFORMAL_FOLDS, seed % 2**32):
-        inner = training.copy()
-        inner[rows[held_out]] = False
-        shares[rows[held_out]] = fit(model, data, inner, seed).predict(
-            data.nodules.X[rows[held_out]]
-        )
-    return shares[rows]
+    return out_of_fold(model, data, training, seed, _CONFORMAL_FOLDS)
 
 
 def _columns(

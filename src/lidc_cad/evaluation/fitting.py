@@ -7,12 +7,22 @@ from sklearn import config_context
 
 from lidc_cad import models
 from lidc_cad.errors import InputError
+from lidc_cad.evaluation.metrics import rps
 from lidc_cad.evaluation.stability import distinct, icc
 from lidc_cad.evaluation.targets import targets
 from lidc_cad.evaluation.training_set import Cases, TrainingSet, columns_of
 from lidc_cad.models.base import DistributionClassifier, fitted
+from lidc_cad.models.inner_folds import inner_folds
 from lidc_cad.models.tree import Tree
 from lidc_cad.settings.models import Model
+
+TUNING_FOLDS = 5
+
+
+class Trial(NamedTuple):
+    settings: str  # in words
+    score: float  # out of fold, within the training data
+    chosen: bool
 
 
 class Fitted(NamedTuple):
@@ -24,9 +34,10 @@ class Fitted(NamedTuple):
     high: np.ndarray
     levels: int
     meanings: np.ndarray | None = None  # of the classes, where those are not the ratings
+    trials: tuple[Trial, ...] = ()  # of `tune`
 
     def scaled(self, X: np.ndarray) -> np.ndarray:
-        return (X.take(self.columns, axis=1) - self.low) / self.span
+        return (X.take(self.columns, axis=1) - self.origin) / self.span
 
     def predict(self, X: np.ndarray) -> np.ndarray:
         """Return a share for every rating, including those that no training case had."""
@@ -35,7 +46,7 @@ class Fitted(NamedTuple):
     def tree(self) -> Tree:
         """Return the tree in the training set's columns and units, with a count for each rating."""
         tree = self.estimator.tree_
-        threshold = tree.threshold * self.span[tree.feature] + self.low[tree.feature]
+        threshold = tree.threshold * self.span[tree.feature] + self.origin[tree.feature]
         feature = np.where(tree.feature < 0, tree.feature, np.array(self.columns)[tree.feature])
         return tree._replace(
             feature=feature, threshold=threshold, counts=self._by_rating(tree.counts)
@@ -46,8 +57,13 @@ class Fitted(NamedTuple):
         return by_class @ meanings[self.estimator.classes_]
 
     @property
+    def origin(self) -> np.ndarray:
+        return np.zeros(len(self.low)) if self.estimator.takes_own_units else self.low
+
+    @property
     def span(self) -> np.ndarray:
-        return np.where(self.high > self.low, self.high - self.low, 1)
+        is_scaled = (self.high > self.low) & (not self.estimator.takes_own_units)
+        return np.where(is_scaled, self.high - self.low, 1)
 
 
 def cases_of(model: Model, data: TrainingSet) -> Cases:
@@ -81,6 +97,8 @@ def prepare(
     cases, columns = cases_of(model, data), kept_columns(model, data, training)
     rows, labels, meanings = targets(model, data.scale, cases.shares, training[cases.nodule], seed)
     estimator = models.estimator_of(model.type)(**model.estimator_settings)
+    if hasattr(estimator, "ordered"):
+        estimator.ordered = data.scale.ordered
     if isinstance(estimator, models.C45Classifier):  # which takes one class a case
         if model.learnt_label == "distribution" and cases is data.nodules:
             votes = np.rint(labels * data.n_readers[rows, None]).astype(int)
@@ -93,19 +111,56 @@ def prepare(
     result = Fitted(
         estimator, columns, values.min(axis=1), values.max(axis=1), cases.shares.shape[1], meanings
     )
-    values -= result.low[:, None]
+    values -= result.origin[:, None]
     values /= result.span[:, None]
     return result, (values.T, labels, np.asarray(cases.ids["patient_id"])[rows])
 
 
 def fit(model: Model, data: TrainingSet, training: np.ndarray, seed: int) -> Fitted:
     """Scale and fit on the nodules marked in `training`, and on nothing else."""
+    model, trials = tuned(model, data, training, seed)
     result, (X, labels, patients) = prepare(model, data, training, seed)
+    names = [data.feature_names[at] for at in result.columns]
     try:
         with config_context(assume_finite=True):  # checked when the training set was assembled
-            fitted(result.estimator, X, labels, patients, seed % 2**32)
+            fitted(result.estimator, X, labels, patients, seed % 2**32, feature_names=names)
     except (ValueError, TypeError) as error:
         if model.type != "sklearn":
             raise
         raise InputError(f"the model {model.name} cannot be fitted: {error}") from error
-    return result
+    return result._replace(trials=trials)
+
+
+def tuned(
+    model: Model, data: TrainingSet, training: np.ndarray, seed: int
+) -> tuple[Model, tuple[Trial, ...]]:
+    """Choose among the settings in `tune`, by their scores within the `training` nodules alone.
+
+    The score is the RPS or, on a scale without order, the Brier score. Of equals, the first wins.
+    """
+    if not model.tune:
+        return model, ()
+    cases, (words, candidates) = cases_of(model, data), zip(*model.candidates(), strict=True)
+    truth, scores = cases.shares[training[cases.nodule]], []
+    for candidate in candidates:
+        shares = out_of_fold(candidate, data, training, seed, TUNING_FOLDS)
+        errors = rps(truth, shares) if data.scale.ordered else np.square(truth - shares).sum(axis=1)
+        scores.append(round(float(errors.mean()), 12))
+    best = int(np.argmin(scores))
+    return candidates[best], tuple(
+        map(Trial, words, scores, (at == best for at in range(len(words))))
+    )
+
+
+def out_of_fold(
+    model: Model, data: TrainingSet, training: np.ndarray, seed: int, folds: int
+) -> np.ndarray:
+    """Predict the cases of the `training` nodules from each other, in folds by patient."""
+    cases, rows = cases_of(model, data), np.flatnonzero(training)
+    patients, shares = data.nodules.ids["patient_id"].to_numpy()[rows], np.zeros(cases.shares.shape)
+    for held_out in inner_folds(len(rows), patients, folds, seed % 2**32):
+        inner = training.copy()
+        inner[rows[held_out]] = False
+        if (tested := (training & ~inner)[cases.nodule]).any():
+            shares[tested] = fit(model, data, inner, seed).predict(cases.X[tested])
+    return shares[training[cases.nodule]]

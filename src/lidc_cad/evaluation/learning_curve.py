@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from lidc_cad.evaluation.fitting import prepare
+from lidc_cad.evaluation.fitting import prepare, tuned
 from lidc_cad.evaluation.intervals import Bootstrap, estimate_columns
 from lidc_cad.evaluation.metrics import rps
 from lidc_cad.evaluation.splits import VALIDATION
@@ -47,7 +47,8 @@ def _scores(
     data: TrainingSet, model: Model, strategy: str, folds: np.ndarray, fold: int, seed: int
 ) -> pd.DataFrame:
     test, cases = folds == fold, data.nodules
-    fitted, training = prepare(model, data, ~test & (folds != VALIDATION), seed)
+    others = ~test & (folds != VALIDATION)
+    fitted, training = prepare(tuned(model, data, others, seed)[0], data, others, seed)
     fitted.estimator.set_params(strategy=strategy, random_state=int(seed) % 2**32)
     held_out = cases.ids.loc[test, ["patient_id"]].assign(strategy=strategy, fold=fold, n=1)
     return pd.concat(

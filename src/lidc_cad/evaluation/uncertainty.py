@@ -7,10 +7,7 @@ import pandas as pd
 
 from lidc_cad.evaluation import conformal
 from lidc_cad.evaluation.intervals import Bootstrap, estimate, estimate_columns, weighted_means
-from lidc_cad.evaluation.metrics import case_scores
 from lidc_cad.nodules.labels import median_rating
-
-_PANELS = 100  # simulated for each prediction
 
 
 class Outcomes(NamedTuple):
@@ -100,19 +97,6 @@ def against_a_reader(outcomes: Outcomes) -> pd.DataFrame:
     return _table(
         {name: outcomes.mean(error, outcomes.n_readers > 1) for name, error in errors.items()}
     )
-
-
-def ceiling(outcomes: Outcomes, seed: int) -> pd.DataFrame:
-    """Score the predictions against panels drawn from them: what a perfect model would get."""
-    rng, predicted, n = np.random.default_rng(seed), outcomes.predicted, outcomes.n_readers
-    exact = predicted / predicted.sum(axis=1, keepdims=True)
-    panels = (rng.multinomial(n, exact) / n[:, None] for _ in range(_PANELS))
-    simulated = pd.DataFrame(
-        pd.DataFrame(case_scores(panel, predicted, True)).mean() for panel in panels
-    )
-    real = pd.DataFrame(case_scores(outcomes.truth, predicted, True)).mean()
-    table = pd.DataFrame({"model": real, "ceiling": simulated.mean()})
-    return table.loc[["aucdt", "accuracy", "rps", "log_loss"]].reset_index(names="metric")
 
 
 def _table(rows: dict[str, dict[str, float]]) -> pd.DataFrame:

@@ -11,7 +11,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_array, check_is_fitted, has_fit_parameter, validate_data
 
 from lidc_cad.models import engine
-from lidc_cad.models.tree import Tree
+from lidc_cad.models.tree import LEAF, Tree
 from lidc_cad.nodules.labels import modal_rating
 
 
@@ -21,6 +21,7 @@ class DistributionClassifier(ClassifierMixin, BaseEstimator):
     classes_: np.ndarray
     # What a saved model keeps: each name in the file, which must never change, and its attribute.
     saved: ClassVar[dict[str, str]]
+    takes_own_units: ClassVar[bool] = False  # the pipeline scales the others' features from 0 to 1
     _finite: ClassVar[bool | str] = True  # or "allow-nan"
 
     def predict(self, X: ArrayLike) -> np.ndarray:
@@ -105,6 +106,11 @@ class TreeClassifier(DistributionClassifier):
         check_is_fitted(self)
         return self.tree_.importances(self.n_features_in_)
 
+    def get_n_leaves(self) -> int:
+        """Return how many leaves the tree has."""
+        check_is_fitted(self)
+        return int((self.tree_.feature == LEAF).sum())
+
     def rules(self, feature_names: list[str] | None = None) -> str:
         """Write the tree as indented rules. Names default to the training frame's columns."""
         check_is_fitted(self)
@@ -115,17 +121,18 @@ class TreeClassifier(DistributionClassifier):
 
 
 def fitted(
-    estimator: Any, X: np.ndarray, y: np.ndarray, groups: np.ndarray, seed: int | None
+    estimator: Any, X: np.ndarray, y: np.ndarray, groups: np.ndarray, seed: int | None, **known: Any
 ) -> Any:
-    """Fit an estimator, with the seed and the groups if it has a use for them."""
+    """Fit an estimator, with the seed, the groups and what else is `known`, where it takes them."""
     if hasattr(estimator, "random_state"):
         estimator.random_state = seed
-    return estimator.fit(X, y, **({"groups": groups} if _takes_groups(estimator.__class__) else {}))
+    known["groups"] = groups
+    return estimator.fit(X, y, **{k: v for k, v in known.items() if _takes(estimator.__class__, k)})
 
 
 @cache
-def _takes_groups(kind: type) -> bool:
-    return has_fit_parameter(kind, "groups")
+def _takes(kind: type, argument: str) -> bool:
+    return has_fit_parameter(kind, argument)
 
 
 def _is_clean(values: Any, dimensions: int, kind: str) -> bool:

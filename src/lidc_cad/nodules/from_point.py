@@ -20,6 +20,7 @@ from lidc_cad.nodules.masks import SliceMask, voxel_masks
 MAX_DIAMETER = 100  # mm
 _REACH = 26  # mm from the point, without a diameter
 _AIR, _LUNG_BELOW, _SOFT_TISSUE = -1000, -500, 50  # HU; calcium counts as soft tissue here
+_FAT, _MOST_FAT, _LEAST_CORE = (-170, -40), 0.4, 150  # HU; its share of a core; mm²
 _LEAST_CONTRAST = 80  # HU above the lung
 _LEAST_SIZE = 2.5  # mm; anything smaller is taken for a vessel
 _LEAST_BULK = 600  # contrast times size in mm, which a small vessel or noise does not reach
@@ -90,7 +91,8 @@ def outline_point(image: Image, point: np.ndarray, diameter: float | None) -> di
     try:
         voxels = np.argwhere(outline_at(hu, spacing, place - low, diameter)) + low
     except InputError as error:
-        raise InputError(f"there is no nodule at {where}: {error}.") from None
+        sized = f" with a diameter of {diameter:g} mm" if diameter else ""
+        raise InputError(f"there is no nodule at {where}{sized}: {error}.") from None
     if {voxels[0, 0] - 1, voxels[-1, 0]} & set(image.missing_after):
         raise InputError(f"the nodule at {where} needs a slice that is missing or unreadable.")
     return voxel_masks(voxels)
@@ -119,6 +121,8 @@ def outline_at(
     gap = np.linalg.norm((np.argwhere(dense) + low - place) * spacing, axis=1).min()
     if gap > max(0.6 * spacing.max(), 0.25 * size, 1.2):
         raise InputError(f"the nearest dense thing is {gap:.1f} mm away")
+    if _is_fat(hu[box], spacing, dense):
+        raise InputError("it is the fat under the skin. The point may be in RAS, and not LPS")
     mask[box] = _with_rim(dense, spacing, size, diameter)
     return mask
 
@@ -197,6 +201,17 @@ def _dense_part(hu: np.ndarray, spacing: np.ndarray, envelope: _Envelope) -> np.
         pieces[*voxels[is_in].T], np.exp(-distances[is_in] / envelope.radii.mean()), 1
     )
     return mask & (pieces == nearness.argmax())
+
+
+def _is_fat(hu: np.ndarray, spacing: np.ndarray, mask: np.ndarray) -> bool:
+    """Whether much of a large outline's core is fat, as when the air around the body seemed lung.
+
+    A small core is not judged, as its blurred edge has the same values.
+    """
+    largest = mask.sum(axis=(1, 2)).argmax()
+    core = hu[largest][ndimage.distance_transform_edt(mask[largest], spacing[1:]) > 2]
+    is_large = len(core) * spacing[1:].prod() > _LEAST_CORE
+    return bool(is_large and np.mean((_FAT[0] < core) & (core < _FAT[1])) > _MOST_FAT)
 
 
 def _within_lung(places: np.ndarray, lung: np.ndarray) -> np.ndarray:

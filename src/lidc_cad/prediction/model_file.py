@@ -59,6 +59,14 @@ def save_model(model: SavedModel, path: Path) -> None:
         )
 
 
+def model_path(given: str | Path | None) -> Path:
+    """Find a model that ships by its name. Anything else is a file."""
+    name = str(given or "best").lower()
+    return (
+        SHIPPED.with_stem(name) if name in ("best", "readable") else Path(str(given)).expanduser()
+    )
+
+
 def load_model(path: Path = SHIPPED) -> SavedModel:
     """Read a saved model of any format. By default, the one that ships."""
     if not path.is_file():

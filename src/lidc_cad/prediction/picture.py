@@ -26,7 +26,8 @@ def picture(nodules: Sequence[Nodule], predictions: pd.DataFrame, model: SavedMo
         window: dict = {"vmin": low, "vmax": high} if model.is_from_lidc else {}
         image.imshow(nodule.patch.pixels[at], cmap="gray", **window)
         image.contour(nodule.patch.mask[at], [0.5], colors=ORANGE, linewidths=1)
-        image.set(title=f"{short(row.patient, 22)}, label {nodule.region.label}")
+        who = short(row.patient[::-1], 22)[::-1]  # UIDs differ at their ends
+        image.set(title=f"{who}, label {nodule.region.label}")
         image.set_axis_off()
 
         ratings = np.arange(1, len(shares) + 1)

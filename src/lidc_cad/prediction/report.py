@@ -75,10 +75,9 @@ def predict_nodules(
     ratings = np.array(model.scale.labels)
     separator = "; " if " " in "".join(ratings) else " "
     scale, facts = model.scale, pd.DataFrame([nodule.facts for nodule in nodules])
-    values = scale.levels if scale.dtype == "Int64" else range(1, len(scale.levels) + 1)
     columns = {
         "patient": patient or facts.get("patient", ""),
-        "mean_rating": shares @ values if scale.ordered else np.nan,
+        "mean_rating": shares @ scale.values if scale.ordered else np.nan,
         "p_high": shares @ np.isin(scale.levels, scale.high) if scale.ordered else np.nan,
         "diameter_mm": facts.get("diameter_mm", np.nan),
         "label": [nodule.region.label for nodule in nodules],
@@ -90,6 +89,7 @@ def predict_nodules(
         ],
         "name": [nodule.region.name for nodule in nodules],
         "edge_offset": [round(sum(k * w for k, w in each.items()), 2) for each in offsets],
+        **({"path": list(map(model.path, X))} if hasattr(model.fitted.estimator, "tree_") else {}),
         "drivers": [_drivers(model, row) for row in X],
         "warnings": [
             "; ".join(_warnings(model, nodule, values))
@@ -135,7 +135,7 @@ def _unlike_a_lung_nodule(nodule: Nodule, values: pd.Series) -> Iterator[str]:
         yield "no lung around it"
     if np.isnan(nodule.patch.pixels[moved(nodule.patch.mask, _LEAST_MARGIN)]).any():
         yield f"the image ends within {_LEAST_MARGIN} pixels of it"
-    if values["margin_radial_gradient"] < 0.05 or values["margin_gradient"] < 40:
+    if values["margin_radial_gradient"] < 0.05 or values["margin_gradient"] < 60:
         yield "its edge follows nothing in the image, so the mask may be misplaced or flipped"
     if values["size3d_height"] < values["mm_equivalent_diameter"] / 4:
         yield "far wider than high, so the mask may lack slices"

@@ -16,6 +16,7 @@ from lidc_cad.evaluation import conformal
 from lidc_cad.evaluation.fitting import Fitted
 from lidc_cad.evaluation.identity import digests, identities
 from lidc_cad.evaluation.training_set import TrainingSet
+from lidc_cad.features.plain_names import plain_name
 from lidc_cad.settings.experiment import Experiment
 
 
@@ -64,8 +65,24 @@ class SavedModel(NamedTuple):
 
     def unusual(self, row: np.ndarray) -> list[str]:
         """Name the features that lie outside the range of the training data."""
-        scaled = self.fitted.scaled(row[None])[0]
-        return [self.feature_names[at] for at in np.flatnonzero(np.abs(scaled - 0.5) > 0.5 + 1e-6)]
+        low, high = self.fitted.low, self.fitted.high
+        is_outside = np.abs(row - row.clip(low, high)) > 1e-6 * (high - low)
+        return [self.feature_names[at] for at in np.flatnonzero(is_outside)]
+
+    def path(self, row: np.ndarray) -> str:
+        """Say in words how a single tree leads a nodule to its leaf."""
+        tree, steps = self.fitted.tree(), []
+        for node in tree.path(row)[:-1]:
+            feature, cut = tree.feature[node], tree.threshold[node]
+            name = plain_name(self.feature_names[feature], self.modality == "ct")
+            # A value that is only just past a cut needs more digits, to show that it is.
+            digits = next(
+                (n for n in range(3, 12) if name.amount(row[feature], n) != name.amount(cut, n)), 3
+            )
+            side = "at most" if row[feature] <= cut else "above"
+            value, limit = (name.amount(each, digits) for each in (row[feature], cut))
+            steps.append(f"{name.words} is {value}, {side} {limit}")
+        return "; ".join(steps)
 
 
 def training_facts(

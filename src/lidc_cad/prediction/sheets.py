@@ -42,7 +42,7 @@ def rows_to_predict(
     else:
         source, root = str(table), images or Path(table).expanduser().parent
         text = read_user_table(
-            Path(table).expanduser(), ["patient", "patient_id", "seriesuid", "series_uid"]
+            Path(table).expanduser(), ["patient", "patient_id", "seriesuid", "series_uid", "image"]
         )
     text = text.rename(
         columns={k: title for k, title in _OTHER_TITLES.items() if title not in text}
@@ -50,10 +50,9 @@ def rows_to_predict(
     if not 0 < len(text) <= MAX_ROWS:
         raise InputError(f"{source} must have from 1 to {MAX_ROWS:,} rows, not {len(text):,}.")
     cells = text[text.columns.intersection(_COLUMNS)].copy()
-    if "patient" not in cells and "series_uid" in cells:
-        cells["patient"] = cells["series_uid"]
+    names = cells.reindex(columns=["patient", "series_uid", "image"], fill_value="")
+    cells["patient"] = [next(filter(None, each), "") for each in names.to_numpy()]
     needs = {
-        "a column titled patient": "patient" in cells,
         "a column titled image, or seriesuid": "image" in cells or "series_uid" in cells,
         "a column titled mask, or x, y and z": "mask" in cells or set(POINT) <= set(cells),
         "--images, the folder to find its series in": "image" in cells or bool(images),

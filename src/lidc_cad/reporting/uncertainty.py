@@ -4,18 +4,13 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from lidc_cad.evaluation import uncertainty
+from lidc_cad.evaluation.noise_floor import noise_floor
 from lidc_cad.reporting.palette import BLUE
 from lidc_cad.reporting.style import styled
-from lidc_cad.reporting.table import INTERVALS, METRIC_NAMES, Table, number, with_interval
+from lidc_cad.reporting.table import INTERVALS, Table, with_interval
 
 
-def tables(
-    outcomes: uncertainty.Outcomes, model: str, coverage: float, seed: int
-) -> dict[str, Table]:
-    ceiling = uncertainty.ceiling(outcomes, seed)
-    shown = pd.DataFrame({"Score": ceiling["metric"].map(METRIC_NAMES)})
-    for column, title in (("model", model), ("ceiling", "Ceiling")):
-        shown[title] = list(map(number, ceiling[column], ceiling["metric"]))
+def tables(outcomes: uncertainty.Outcomes, model: str, coverage: float) -> dict[str, Table]:
     return {
         "conformal": _measures(
             f"Conformal sets of {model} at a level of {100 * coverage:g}%",
@@ -34,15 +29,27 @@ def tables(
             "On nodules with two or more readers. The model never saw the patient, but its outline "
             "may be the held-out reader's.",
         ),
-        "ceiling": Table(
-            f"{model} beside the simulated ceiling",
-            ceiling,
-            shown,
-            "The ceiling is its score against panels of the same sizes drawn from its own "
-            "predictions. It takes those as the truth and readers as independent, so it is a guide "
-            "to the noise in the labels, not a bound.",
-        ),
+        "ceiling": _floor_table(noise_floor(outcomes), model),
     }
+
+
+def _floor_table(data: pd.DataFrame, model: str) -> Table:
+    shown = pd.DataFrame(
+        {"Readers": data["readers"], "Nodules, %": data["share"].map("{:.0f}".format)}
+    )
+    for column, title in (
+        ("floor", "Floor"),
+        ("model", f"RPS of {model}"),
+        ("difference", "Difference"),
+    ):
+        shown[title] = with_interval(data.assign(metric="rps"), column, column == "difference")
+    note = (
+        "The floor is the RPS that each nodule's true distribution would score against so few "
+        "readers. It comes from their disagreement alone, and assumes that they are independent: "
+        "copying would make it too low, and steady differences between them too high. For one "
+        "reader, it assumes the disagreement of the smallest panels with more."
+    )
+    return Table(f"The labels' noise floor beside {model}", data, shown, f"{note} {INTERVALS}")
 
 
 @styled

@@ -58,7 +58,7 @@ def contents(
         )
         for name in experiments
     }
-    rest["Audit of the paper"] = take("paper", "audit/*.md")
+    rest["Audit of the paper"] = take("paper", "audit/*.png", "audit/*.md")
     for name in tournaments:
         take(name, "tables/table2*")  # the summary holds it
         rest[f"Tournament {name}"] = section(

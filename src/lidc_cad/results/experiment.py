@@ -1,6 +1,6 @@
 """Reading what the steps `labels` and `train` wrote for one experiment."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -30,18 +30,30 @@ class Fits(NamedTuple):
     trees: dict[str, dict[int, Tree]]  # by model and fold
     leaf_example: list[list[float]]
     learning_curve: list[dict[str, float]]
+    saved_trees: dict[str, Tree]  # of the readable models, fitted on the whole cohort
+    resampled_trees: list[Tree]  # of the first of those
+    trials: list[dict[str, Any]]  # of `tune`: a row for each model, fit and candidate
+    leaf_sizes: list[dict[str, Any]]  # the audit's scores of belief trees
 
 
 def write_fits(fits: Fits, path: Path) -> None:
     trees = {
-        name: {
-            fold: [array.tolist() for array in tree]
-            for fold, tree in each.items()
-            if fold <= MOST_FOLDS
-        }
-        for name, each in fits.trees.items()
+        "trees": {
+            name: {fold: _listed(tree) for fold, tree in each.items() if fold <= MOST_FOLDS}
+            for name, each in fits.trees.items()
+        },
+        "saved_trees": {name: _listed(tree) for name, tree in fits.saved_trees.items()},
+        "resampled_trees": list(map(_listed, fits.resampled_trees)),
     }
-    write_json(fits._asdict() | {"trees": trees}, path, indent=None)
+    write_json(fits._asdict() | trees, path, indent=None)
+
+
+def _listed(tree: Tree) -> list[list]:
+    return [array.tolist() for array in tree]
+
+
+def _tree(listed: Iterable) -> Tree:
+    return Tree(*map(np.array, listed))
 
 
 class StoredExperiment:
@@ -88,8 +100,11 @@ class StoredExperiment:
     def fits(self) -> Fits:
         fits = Fits(**read_json(self.work / "fits.json"))
         for name, trees in fits.trees.items():
-            fits.trees[name] = {int(fold): Tree(*map(np.array, t)) for fold, t in trees.items()}
-        return fits
+            fits.trees[name] = {int(fold): _tree(each) for fold, each in trees.items()}
+        return fits._replace(
+            saved_trees={name: _tree(each) for name, each in fits.saved_trees.items()},
+            resampled_trees=list(map(_tree, fits.resampled_trees)),
+        )
 
     @cached_property
     def predictions(self) -> Predictions:

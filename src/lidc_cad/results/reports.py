@@ -18,9 +18,11 @@ from lidc_cad.reporting.leaderboard import (
     learning_curve_figure,
     learning_curve_table,
 )
+from lidc_cad.reporting.tuning import tuning_table
 from lidc_cad.reporting.writer import ResultWriter
 from lidc_cad.results import outcomes
 from lidc_cad.results.experiment import StoredExperiment
+from lidc_cad.results.readable import readable
 
 
 def _leaderboard(_: Dataset, stored: StoredExperiment, seed: int, writer: ResultWriter) -> None:
@@ -44,7 +46,7 @@ def _uncertainty(_: Dataset, stored: StoredExperiment, seed: int, writer: Result
         own.table["conformal_threshold"].to_numpy(),
         Bootstrap(nodules["patient_id"], seed),
     )
-    for name, table in uncertainty.tables(outcomes, model, stored.settings.coverage, seed).items():
+    for name, table in uncertainty.tables(outcomes, model, stored.settings.coverage).items():
         writer.table(name, table)
     writer.figure("spread", uncertainty.spread_figure, spreads(outcomes), model)
 
@@ -80,7 +82,14 @@ def _stability(dataset: Dataset, stored: StoredExperiment, seed: int, writer: Re
     writer.table("stability", agreement.stability_table(rows.iloc[used]))
 
 
+def _tuning(_: Dataset, stored: StoredExperiment, seed: int, writer: ResultWriter) -> None:
+    trials = pd.DataFrame(stored.fits.trials)
+    writer.table("tuning", tuning_table(trials, stored.settings.scale.ordered))
+
+
 REPORTS = {
+    "readable": readable,
+    "tuning": _tuning,
     "leaderboard": _leaderboard,
     "uncertainty": _uncertainty,
     "learning_curve": _learning_curve,

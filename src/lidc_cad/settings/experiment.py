@@ -90,7 +90,7 @@ class Experiment(CohortSettings):
         for model in self.models:
             if OWN in model.features and not self.feature_table:
                 raise ValueError(f"the features {OWN!r} need `feature_table`")
-            kinds = {model.type, *getattr(model, "members", ())}
+            kinds = {model.type}.union(*(getattr(m, "members", ()) for _, m in model.candidates()))
             for kind in (k for k in sorted(kinds) if MODEL_TYPES[k].needs_order and not is_ordered):
                 raise ValueError(f"{self.rating} is unordered, so {model.name} cannot use {kind}")
             if not is_ordered and model.label in ("median", "mean", "binary"):
@@ -225,6 +225,8 @@ class Experiment(CohortSettings):
         has_trees = any(model.is_tree for model in self.models)
         implied = {
             "trees": has_trees,
+            "readable": self.first("readable"),
+            "tuning": any(model.tune for model in self.models),
             "leaf_example": has_trees and self.dataset == LIDC,
             "diagnosis": self.predicts_lidc_malignancy,
             "outcome": self.scale.ordered and any(map(_has_outcome, self.sources)),

@@ -60,6 +60,17 @@ MODEL_TYPES = {
         },
         is_tree=True,
     ),
+    "readable": ModelType(
+        "readable.ReadableTreeClassifier",
+        "Readable tree",
+        {
+            "max_leaves": whole(16, least=2, most=128),
+            "min_samples_leaf": whole(10),
+            "unfamiliar_cost": (float, Field(0.005, ge=0, le=1)),
+        },
+        is_tree=True,
+        is_member=False,
+    ),
     "forest": ModelType(
         "forest.BeliefForestClassifier",
         "Belief forest",

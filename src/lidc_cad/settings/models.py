@@ -1,19 +1,31 @@
 """The settings of one model. `lidc_cad.settings.model_types` lists those of each type."""
 
+from collections.abc import Iterator
+from itertools import product
+from math import prod
 from typing import TYPE_CHECKING, Annotated, Any, Literal, Self, Union
 
-from pydantic import Field, create_model, model_validator
+from pydantic import (
+    BeforeValidator,
+    Field,
+    JsonValue,
+    ValidationError,
+    create_model,
+    model_validator,
+)
 
 from lidc_cad.features import FAMILIES_3D, ONE_READER
-from lidc_cad.settings.base import Families, Name, Region, Section
+from lidc_cad.settings.base import Families, Name, Region, Section, check_unique
 from lidc_cad.settings.model_types import MODEL_TYPES, one_of
-from lidc_cad.settings.values import Number
+from lidc_cad.settings.values import Number, listed
 
 Label = Literal["distribution", "mode", "median", "mean", "random_reader", "binary"]
 Threes = Literal["drop", "low", "high"]
 Correlation = Annotated[Number, Field(gt=0, le=1)]
 # An experiment fills in its own value of these where a model gives none.
 INHERITED = ("features", "region", "label", "threes", "min_stability", "max_correlation")
+
+MAX_CANDIDATES = 200
 
 
 class _Model(Section):
@@ -25,6 +37,26 @@ class _Model(Section):
     threes: Threes = "drop"
     min_stability: Correlation | None = None
     max_correlation: Correlation | None = None
+    tune: dict[str, Annotated[list[JsonValue], BeforeValidator(listed), Field(min_length=1)]] = (
+        Field(default={})
+    )
+
+    def candidates(self) -> Iterator[tuple[str, Self]]:
+        """Yield this model with each combination of the settings in `tune`, and those in words."""
+        for values in product(*self.tune.values()):
+            chosen, settings = (
+                dict(zip(self.tune, values, strict=True)),
+                self.model_dump(exclude={"tune"}),
+            )
+            for key, value in chosen.items():
+                if self.type == "sklearn" and key not in settings:
+                    settings["params"] = (settings["params"] or {}) | {key: value}
+                else:
+                    settings[key] = value
+            yield (
+                ", ".join(f"{key}: {value}" for key, value in chosen.items()),
+                type(self)(**settings),
+            )
 
     @property
     def learnt_label(self) -> Label:
@@ -45,6 +77,23 @@ class _Model(Section):
     @property
     def is_tree(self) -> bool:
         return MODEL_TYPES[self.type].is_tree
+
+    @model_validator(mode="after")
+    def _can_be_tuned(self) -> Self:
+        own = list(MODEL_TYPES[self.type].settings)
+        for key in self.tune:
+            if key in _Model.model_fields or (key not in own and self.type != "sklearn"):
+                raise ValueError(f"tune: {key} is none of its own settings ({', '.join(own)})")
+        if prod(map(len, self.tune.values())) > MAX_CANDIDATES:
+            raise ValueError(f"tune has more than {MAX_CANDIDATES} combinations")
+        try:
+            if self.tune:
+                check_unique(words for words, _ in self.candidates())
+        except ValidationError as error:
+            fault = error.errors()[0]
+            where = "".join(f"{key} cannot be {fault['input']!r}: " for key in fault["loc"][:1])
+            raise ValueError(f"tune: {where}{fault['msg'].removeprefix('Value error, ')}") from None
+        return self
 
     @model_validator(mode="after")
     def _can_be_built(self) -> Self:

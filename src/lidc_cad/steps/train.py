@@ -12,7 +12,8 @@ from lidc_cad.core.names import Outputs
 from lidc_cad.core.predictions import Predictions
 from lidc_cad.core.scale import OUTCOME
 from lidc_cad.datasets.sheet.stored import StoredSheet
-from lidc_cad.evaluation.cross_validation import cross_validate, predict_external
+from lidc_cad.evaluation.cross_validation import FoldModel, cross_validate, predict_external
+from lidc_cad.evaluation.cut_stability import resampled_trees
 from lidc_cad.evaluation.external import check_unseen, external_set
 from lidc_cad.evaluation.fitting import cases_of, fit
 from lidc_cad.evaluation.leaks import check_outcome_unseen, check_own_features
@@ -61,19 +62,8 @@ def run(
     curve = pd.DataFrame()
     if "learning_curve" in experiment.reports and (active := experiment.first("active")):
         curve = learning_curve(data, active, splits[0], seed, threads)
-    fits = Fits(
-        splits[0].tolist(),
-        {
-            name: [m.columns for fold, m in each.items() if fold != VALIDATION]
-            for name, each in first_repeat.items()
-        },
-        {
-            name: {fold: m.tree for fold, m in each.items() if m.tree}
-            for name, each in first_repeat.items()
-        },
-        leaf_example,
-        curve.to_dict("records"),
-    )
+    readable = experiment.first("readable")
+    resampled = resampled_trees(readable, data, seed, threads) if readable else []
 
     diagnosed = pd.DataFrame(columns=["nodule_id"])
     if "diagnosis" in experiment.extras:
@@ -94,12 +84,41 @@ def run(
         partial(_write_predictions, predictions, None, experiment, outputs) if not abroad else list,
         *(partial(_run_again, key, *switched(key), seed, max(threads // 2, 1)) for key in audited),
         *(partial(finish, model) for model in experiment.models),
-        partial(write_fits, fits, outputs["fits.json"]),
+        partial(protocol.leaf_size_scores, data, experiment, splits[0], seed)
+        if is_audited
+        else list,
     ]
-    done = in_processes(tasks, threads, "finishing")[1:-1]
-    totals, shares = done[: len(audited)], done[len(audited) :]
+    _, *done, leaf_sizes = in_processes(tasks, threads, "finishing")
+    totals, saved = (
+        done[: len(audited)],
+        dict(zip((m.name for m in experiment.models), done[len(audited) :], strict=True)),
+    )
+    fits = Fits(
+        splits[0].tolist(),
+        {
+            name: [m.columns for fold, m in each.items() if fold != VALIDATION]
+            for name, each in first_repeat.items()
+        },
+        {
+            name: {fold: m.tree for fold, m in each.items() if m.tree}
+            for name, each in first_repeat.items()
+        },
+        leaf_example,
+        curve.to_dict("records"),
+        {name: model.tree for name, (model, _) in saved.items() if model.tree},
+        resampled,
+        [
+            {"model": name, "fit": fold, **trial._asdict()}
+            for name, each in first_repeat.items()
+            for fold, model in (*each.items(), ("saved", saved[name][0]))
+            for trial in model.trials
+            if fold != VALIDATION
+        ],
+        leaf_sizes,
+    )
+    write_fits(fits, outputs["fits.json"])
     if abroad:
-        by_model = dict(zip((model.name for model in experiment.models), shares, strict=True))
+        by_model = {name: shares for name, (_, shares) in saved.items()}
         external = predict_external(abroad, experiment, by_model)
         _write_predictions(predictions, external, experiment, outputs)
     write_csv(
@@ -146,14 +165,15 @@ def _finish(
     seed: int,
     folder: Path,
     model: Model,
-) -> np.ndarray | None:
-    """Fit a model on the whole cohort, save it, and return its shares for any external cases."""
+) -> tuple[FoldModel, np.ndarray]:
+    """Fit a model on the whole cohort, and save it. Also return its shares for external cases."""
     fitted = fit(model, data, np.ones(len(data.scored), bool), seed)
     if model.type != "prior":
         out_of_fold = predictions.where(model=model.name, repeat=1, subset="cv")
         about = facts | {"settings": model.model_dump()}
         save_model(saved_model(fitted, data, out_of_fold, about), folder / f"{model.name}.npz")
-    if not abroad:
-        return None
-    X = cases_of(model, abroad).X
-    return fitted.predict(X) if len(X) else np.empty((0, fitted.levels))
+    kept = FoldModel(
+        fitted.columns, fitted.tree() if model.type == "readable" else None, fitted.trials
+    )
+    X = cases_of(model, abroad).X if abroad else np.empty(0)
+    return kept, fitted.predict(X) if len(X) else np.empty((0, fitted.levels))

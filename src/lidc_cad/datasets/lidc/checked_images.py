@@ -50,8 +50,7 @@ class CheckedImages:
                 return self._reader.read(sources, slice_uid, z).hu
             except InputError as error:
                 raise InputError(
-                    f"{nodule.name} has no patch: another of its slices, or an extra one, is "
-                    "missing or unreadable"
+                    f"{nodule.name} has no patch: a slice that it spans is missing or unreadable"
                 ) from error
 
         return read, self._reader.plane(source)

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import pandas as pd
 from matplotlib.figure import Figure
 
-from lidc_cad.papers.zinovev2012 import audit_tables, published
+from lidc_cad.papers.zinovev2012 import audit_tables, leaf_sizes, published
 from lidc_cad.reporting.palette import BLUE, GREY, RED
 from lidc_cad.reporting.style import PAGE_WIDTH, styled
 from lidc_cad.reporting.table import LOSSES, METRIC_NAMES, Table, markdown_text, with_interval
@@ -13,7 +13,7 @@ from lidc_cad.settings.experiment import Experiment
 
 
 def page(
-    tables: Mapping[str, Table], experiment: Experiment, without_pixels: int, figure_link: str
+    tables: Mapping[str, Table], experiment: Experiment, without_pixels: int, by_leaf: pd.DataFrame
 ) -> tuple[str, dict[str, list[str]]]:
     """Return the audit as Markdown, and its opening as the report shows it."""
     nodules = tables["counts"].data.set_index("count").loc["nodules"]
@@ -28,13 +28,14 @@ def page(
         f"This is not the paper's cohort. Nodules left out for lack of pixels: {without_pixels}. "
         "With fewer nodules, an interval holds a printed value more easily."
     ] * bool(without_pixels)
-    findings = _findings(tables)
+    findings = [*_findings(tables), leaf_sizes.finding(by_leaf)]
     parts = [
         "# Reproduction audit",
         about,
         *(f"**{warning}**" for warning in warnings),
         "\n".join(f"- {markdown_text(finding)}" for finding in findings),
-        f"![The paper's scores beside ours]({figure_link})",
+        "![The paper's scores beside ours](audit/paper.png)",
+        "![The belief tree's scores against its leaf size](audit/leaf_sizes.png)",
         *(table.markdown().strip() for table in tables.values()),
     ]
     opening = {"paragraphs": [about], "warnings": warnings, "findings": findings}

@@ -1,7 +1,10 @@
 """The paper's protocol: a tenth held out, ten folds on the rest, and all of that repeated."""
 
+from typing import Any
+
 import numpy as np
 
+from lidc_cad.evaluation.cross_validation import cross_validate
 from lidc_cad.evaluation.splits import (
     ALWAYS_TRAINING,
     VALIDATION,
@@ -13,10 +16,8 @@ from lidc_cad.evaluation.training_set import TrainingSet
 from lidc_cad.models.stratified import count_of, line_up, without_share
 from lidc_cad.settings.experiment import Experiment
 
-AUDITED_SETTINGS = (
-    "split",
-    "mask",
-)  # the audit runs the protocol again with each of these switched
+# The audit runs the protocol again with each of these switched, and with these leaves.
+AUDITED_SETTINGS, _LEAF_SIZES = ("split", "mask"), (5, 10, 15, 20, 30, 50, 80)
 
 
 def splits(data: TrainingSet, experiment: Experiment, seed: int) -> list[np.ndarray]:
@@ -60,3 +61,25 @@ def stratified_folds(
     assigned = np.full(len(line), VALIDATION)
     assigned[rest] = rng.permuted(rounds, axis=1).ravel()[: len(rest)]
     return assigned[place_of_row]
+
+
+def leaf_size_scores(
+    data: TrainingSet, experiment: Experiment, folds: np.ndarray, seed: int
+) -> list[dict[str, Any]]:
+    """Score the belief tree at each leaf size, out of fold and on its own training data."""
+    tree = next(model for model in experiment.models if model.name == "bdt")
+    trees = [
+        tree.model_copy(update={"name": str(size), "min_samples_leaf": size, "tune": {}})
+        for size in _LEAF_SIZES
+    ]
+    only_those = experiment.model_copy(
+        update={"models": [experiment.models[0], *trees], "sharpen": None, "reports": []}
+    )
+    rows = cross_validate(data, only_those, [folds], seed)[0].table.query("model != 'prior'")
+    means = rows.groupby(["model", "subset"], observed=True)[["aucdt", "accuracy"]].mean()
+    return (
+        means.reset_index(names=["leaf", "subset"])
+        .astype({"leaf": str})
+        .astype({"leaf": int})
+        .to_dict("records")
+    )
