@@ -7,7 +7,7 @@ BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 INSTALLED := .venv/.installed
 TOOLS := .venv/.tools-installed
 
-.PHONY: run test lint check-full benchmark benchmark-sheets benchmark-nodules bundle model schema docs
+.PHONY: run test lint check-full benchmark benchmark-sheets benchmark-nodules benchmark-trees bundle model schema docs
 
 # The default workflow.
 run: $(INSTALLED)
@@ -43,6 +43,16 @@ benchmark-sheets: $(TOOLS) $(PEERS)/radiomics/.installed
 # make benchmark-nodules DICOM=folder TUMOURS=folder
 benchmark-nodules: $(TOOLS) $(PEERS)/.installed
 	$(BIN)/python benchmarks/nodules.py "$(DICOM)" "$(TUMOURS)" $(PEERS)/bin/python
+
+# make benchmark-trees BREAST=the results folder of docs/breast.md
+benchmark-trees: $(TOOLS) $(PEERS)/imodels/.installed
+	$(BIN)/python benchmarks/trees.py "$(BREAST)" $(PEERS)/imodels/bin/python
+
+# imodels imports six without asking for it, and fails on the latest scikit-learn.
+$(PEERS)/imodels/.installed:
+	$(PEER_PYTHON) -m venv $(@D)
+	$(@D)/bin/python -m pip install --quiet "imodels==3.0.4" "scikit-learn==1.7.2" six
+	touch $@
 
 $(PEERS)/radiomics/.installed:
 	$(RADIOMICS_PYTHON) -m venv $(@D)

@@ -13,12 +13,12 @@ from waits import core_rows, wait_rows, workflow
 PAGE = Path(__file__).parents[1] / "docs/speed.md"
 
 
-def write(name: str, headers: list[str], rows: list[list[str]]) -> None:
+def write(name: str, headers: list[str], rows: list[list[str]], path: Path = PAGE) -> None:
     """Replace the table that follows the comment of this name."""
     table = tabulate(rows, headers, "github", disable_numparse=True)
     print(table, end="\n\n", flush=True)
-    page = re.sub(rf"(<!-- {name} -->\n\n)(\|.*\n)*", rf"\1{table}\n", PAGE.read_text("utf-8"))
-    PAGE.write_text(page, "utf-8")
+    page = re.sub(rf"(<!-- {name} -->\n\n)(\|.*\n)*", rf"\1{table}\n", path.read_text("utf-8"))
+    path.write_text(page, "utf-8")
 
 
 def peers_and_sizes(folder: Path, images: Path, table: Path, peers: Path) -> None:

@@ -7,6 +7,7 @@ from sklearn.metrics import roc_auc_score
 from lidc_cad.datasets.lidc.scales import MALIGNANCY
 from lidc_cad.evaluation import conformal, roc, uncertainty
 from lidc_cad.evaluation.intervals import Bootstrap
+from lidc_cad.evaluation.noise_floor import noise_floor
 from lidc_cad.nodules.labels import median_rating
 from lidc_cad.papers.zinovev2012 import diagnosis_statistics
 
@@ -70,9 +71,29 @@ def test_a_held_out_reader_equals_a_naive_loop():
     )
 
 
-def test_a_perfect_model_is_at_the_ceiling():
-    table = uncertainty.ceiling(outcomes(4, 4000), 0)
-    assert table["model"].to_numpy() == pytest.approx(table["ceiling"].to_numpy(), rel=0.04)
+def test_a_perfect_model_is_at_the_noise_floor_whose_interval_covers_the_truth():
+    covered = []
+    for seed in range(100):
+        cases = outcomes(seed, 900)
+        below = cases.predicted.cumsum(axis=1)[:, :-1]
+        exact = pd.Series((below * (1 - below)).mean(axis=1) / cases.n_readers)
+        exact = np.array([*exact.groupby(cases.n_readers).mean(), exact.mean()])
+        table = noise_floor(cases)
+        assert table["floor"].to_numpy() == pytest.approx(exact, rel=0.25)
+        covered.append(table["floor_low"].le(exact) & table["floor_high"].ge(exact))
+        covered.append(table["difference_low"].le(0) & table["difference_high"].ge(0))
+    assert 0.91 < np.mean(covered) < 0.99
+
+
+def test_the_floor_needs_no_model_but_does_need_two_readers():
+    cases = outcomes(0)
+    poor = noise_floor(cases._replace(predicted=cases.predicted[::-1]))
+    assert poor["floor"].tolist() == noise_floor(cases)["floor"].tolist()
+    assert (poor["difference_low"] > 0).all()
+    alone = cases._replace(
+        n_readers=np.ones(1500, int), truth=np.eye(5)[cases.truth.argmax(axis=1)]
+    )
+    assert noise_floor(alone)["floor"].isna().all()
 
 
 def test_medians_and_weighted_auc_equal_numpys_and_scikit_learns():

@@ -3,14 +3,18 @@
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.model_selection import RepeatedKFold
 
 from lidc_cad.core.records import Contour
+from lidc_cad.evaluation.metrics import case_scores
 from lidc_cad.features.measure import measure
 from lidc_cad.io.dicom_pixels import read_hounsfield
 from lidc_cad.io.folders import files_under
 from lidc_cad.io.image_index import index_files
+from lidc_cad.models import BeliefTreeClassifier
 from lidc_cad.nodules.masks import slice_mask
 from lidc_cad.nodules.window import window
+from tests.manual import check_stated
 
 
 @pytest.fixture(scope="module")
@@ -63,3 +67,27 @@ def test_our_circularity_and_roughness_rank_contours_as_the_labs_perimeters_do(b
     found = {name: ours[name].corr(values, method="spearman") for name, values in theirs.items()}
     assert found["shape_circularity"] > 0.9
     assert found["shape_roughness"] > 0.6  # a ratio near 1, so that how a perimeter is traced tells
+
+
+@pytest.mark.slow
+def test_the_labs_own_features_score_as_the_manual_says(both):
+    ours, lab = both
+    theirs = pd.concat([lab.loc[:, "Area":"Roughness"], lab.loc[:, "MinIntensity":]], axis=1)
+    theirs = theirs.drop(columns=["SuperscribedDiameter", "SecondMoment", "Solidity"])
+    votes = (lab.filter(regex=r"^Malignancy_\d").to_numpy()[..., None] == range(1, 6)).sum(axis=1)
+    shares, lines = votes / votes.sum(axis=1, keepdims=True), []
+    assert theirs.shape[1] == ours.shape[1] == 63
+    for leaf in (5, 15, 30):
+        cells = []
+        for X in (ours.to_numpy(), theirs.to_numpy()):
+            tree, held_out = BeliefTreeClassifier(min_samples_leaf=leaf), []
+            for learnt, tested in RepeatedKFold(n_splits=10, n_repeats=5, random_state=0).split(X):
+                predicted = tree.fit(X[learnt], shares[learnt]).predict_proba(X[tested])
+                held_out.append(pd.DataFrame(case_scores(shares[tested], predicted, True)))
+            seen = pd.DataFrame(case_scores(shares, tree.fit(X, shares).predict_proba(X), True))
+            cells += (
+                "{0.aucdt:.1f} / {0.accuracy:.1f}".format(each.mean())
+                for each in (pd.concat(held_out), seen)
+            )
+        lines.append(f"| {leaf} | {' | '.join(cells)} |")
+    check_stated("docs/methods.md", lines)

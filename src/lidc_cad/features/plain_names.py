@@ -83,4 +83,5 @@ def plain_name(feature: str, is_ct: bool = True) -> PlainName:
 def are_familiar(features: Sequence[str]) -> list[bool]:
     """Mark those that a radiologist knows. Sizes in pixels count only if none is in millimetres."""
     units = [_FAMILIAR.get(name.partition("@")[0], ("", None))[1] for name in features]
-    return [unit is not None and not (unit == _PIXELS and "mm" in units) for unit in units]
+    is_in_mm = any(name.startswith(("mm_", "size3d_")) for name in features)
+    return [unit is not None and not (unit == _PIXELS and is_in_mm) for unit in units]
