@@ -12,7 +12,8 @@ experiments:
     models:
       - readable
       - &paper_tree {type: bdt, features: [size, shape, intensity, glcm, gabor, mrf]}
-      - &tuned {<<: *paper_tree, name: bdt_tuned, tune: {min_samples_leaf: [5, 10, 20, 40, 80, 160]}}
+      - {<<: *paper_tree, name: bdt_tuned, tune: &sizes {min_samples_leaf: [5, 10, 20, 40, 80, 160]}}
+      - {type: bdt, name: bdt_tuned_3d, tune: *sizes}
 
   readable_variants:
     <<: *readable

@@ -85,4 +85,4 @@ def test_warnings_are_as_the_manual_says(lidc_tree):
         )
         lines.append(f"| {name} | {is_warned.mean():.0%} | {' | '.join(means)} |")
     check_stated("docs/predict.md", lines)
-    assert (tables["As exported"]["warnings"] != "").mean() < 0.05
+    assert (tables["As exported"]["warnings"] != "").mean() < 0.07

@@ -299,12 +299,12 @@ def test_the_report_shows_each_data_sets_nodules_without_pixels(run):
         )
         page.on("pageerror", errors.append)
         page.goto(f"{(run / 'results/report.html').as_uri()}#{nodule}")
-        page.wait_for_selector(f"#detail h3 >> text={nodule}")
+        page.wait_for_selector(f"#detail h2 >> text={nodule}")
         page.select_option("#filters [name=experiment]", label="us")
-        assert TWELVE[11] in page.text_content("#detail svg.bars")
-        assert "Ann" in page.text_content("#detail table")
-        assert page.locator("#detail path").count()
-        assert not page.locator("#detail image, main b").count()
+        assert TWELVE[11] in page.text_content("#models")
+        assert "Ann" in page.text_content("#readers")
+        assert page.locator("#viewer path.outline").count()
+        assert not page.locator("script[id^=picture], main b").count()
         assert "Data set points" in page.text_content("nav")
         assert errors == []
 

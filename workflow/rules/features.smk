@@ -6,7 +6,7 @@ DESCRIBED = [
     *tables(f"{DATA}/tables", "ratings", "outline_agreement", "verdicts"),
     *figures(f"{DATA}/figures", "ratings", "features", "agreement"),
     *(f"{DATA}/{name}" for name in ("spread.csv", "tables/features.csv", f"{PAGE}/describe.json")),
-    *(f"{DATA}/exclusions.csv", f"{DATA}/provenance.json", f"{WORK}/drawn.json"),
+    *(f"{DATA}/exclusions.csv", f"{DATA}/provenance.json", f"{WORK}/drawings.json"),
 ]
 
 
@@ -17,7 +17,7 @@ rule measure:
         [f"{WORK}/images.cache.json"] * FROM_IDC,
         slices=DOWNLOADED_SLICES if FROM_IDC else shards("slices.json"),
     output:
-        [f"{SHARD}/{name}" for name in ("features_2d.npz", "exclusions_2d.npz", "pictures.npz", "used_slices.json")],
+        [f"{SHARD}/{name}" for name in ("features_2d.npz", "exclusions_2d.npz", "pictures.json", "used_slices.json")],
     params:
         step=step("measure"),
         dimensions=2,
@@ -107,7 +107,7 @@ rule describe:
         DATASET + DIAGNOSES,
         notes("annotations", "images", "diagnosis"),
         FEATURES[MASKS[0]],
-        pictures=shards("pictures.npz"),
+        pictures=shards("pictures.json"),
     output:
         DESCRIBED,
     params:

@@ -37,7 +37,7 @@ WRITES = {
     "audit": {
         "audit": [
             *tables(AUDIT, "paper", "bdt_against_tdt", "prior", "split", "mask", "training", "ties", "counts"),
-            *tables(AUDIT, "leaf_sizes"),
+            *tables(AUDIT, "leaf_sizes", "claims"),
             *figures(AUDIT, "paper", "leaf_sizes"),
             *(f"{EXPERIMENT}/audit.md", f"{EXPERIMENT}/{PAGE}/audit.json"),
         ],

@@ -3,7 +3,7 @@
 SHEET, SHEET_WORK = f"{RESULTS}/datasets/{{dataset}}", f"{WORK}/datasets/{{dataset}}"
 SHEET_TABLES = [f"{SHEET}/{table}.csv" for table in ("scans", "nodules", "annotations", "verdicts")]
 SHEET_TABLES += [f"{SHEET}/exclusions.csv", f"{SHEET_WORK}/sheet.json", f"{SHEET_WORK}/keys.json"]
-SHEET_DESCRIBED = [f"{SHEET}/provenance.json", f"{SHEET}/{PAGE}/describe.json", f"{SHEET_WORK}/drawn.json"]
+SHEET_DESCRIBED = [f"{SHEET}/provenance.json", f"{SHEET}/{PAGE}/describe.json", f"{SHEET_WORK}/drawings.json"]
 
 
 def sheets_where(has_images):

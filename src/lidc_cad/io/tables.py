@@ -30,13 +30,16 @@ _FORMULA_START = r"'*[=+\-@\t\r]"
 
 
 def write_csv(frame: pd.DataFrame, path: Path, float_format: str | None = None) -> None:
-    """Write a table. Text that a spreadsheet would run as a formula gets a leading apostrophe."""
+    write_bytes(_COMPRESSORS.get(path.suffix, bytes)(csv_bytes(frame, float_format)), path)
+
+
+def csv_bytes(frame: pd.DataFrame, float_format: str | None = None) -> bytes:
+    """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
     guarded = _replace_in_text(frame, f"^({_FORMULA_START})", r"'\1")
     if not float_format:
         guarded = guarded.assign(**dict(_spelt_once(guarded)))
     text = guarded.to_csv(index=False, lineterminator="\n", float_format=float_format)
-    content = text.encode(errors="surrogateescape")  # a path in another encoding must still open
-    write_bytes(_COMPRESSORS.get(path.suffix, bytes)(content), path)
+    return text.encode(errors="surrogateescape")  # a path in another encoding must still open
 
 
 def read_csv(path: Path, types: Mapping[str, Any] | None = None) -> pd.DataFrame:

@@ -47,6 +47,15 @@ class Tree(NamedTuple):
             )
         return nodes
 
+    def leaves(self, X: np.ndarray) -> np.ndarray:
+        """Return the leaf that each row reaches."""
+        nodes = np.zeros(len(X), np.int64)
+        while len(rows := np.flatnonzero(self.feature[nodes] != LEAF)):
+            at = nodes[rows]
+            is_left = X[rows, self.feature[at]] <= self.threshold[at]
+            nodes[rows] = np.where(is_left, self.left[at], self.right[at])
+        return nodes
+
     def without_orphans(self) -> "Tree":
         """Drop the nodes that pruning has cut off."""
         reached, children = [0], np.column_stack([self.feature, self.left, self.right]).tolist()

@@ -48,8 +48,9 @@ def select_cohort(
         )
     # The drawn line lies outside the nodule, one pixel on each side.
     inner_side = (nodules[["width", "height"]].min(axis=1) - 2).clip(lower=0)
+    cohort = "first release" if settings.cohort == "first_release" else "chosen cohort"
     limits = {
-        "not in the chosen cohort": nodules["series_uid"].isin(wanted_series),
+        f"not in the {cohort}": nodules["series_uid"].isin(wanted_series),
         f"outlined by fewer readers than {min_readers}": nodules["n_readers"] >= min_readers,
         f"smaller than {min_size} x {min_size} pixels": inner_side >= min_size,
         f"no {scale.name} rating on the scale": nodules["p1"].notna(),

@@ -8,7 +8,6 @@ from lidc_cad.core.patch import Patch
 from lidc_cad.core.records import MAX_IMAGE_SIDE, Contour, Geometry
 from lidc_cad.errors import InputError
 from lidc_cad.io.image import AXIAL, Image
-from lidc_cad.nodules.frames import Frame
 from lidc_cad.nodules.masks import SliceMask, slice_masks
 from lidc_cad.nodules.window import window
 
@@ -104,12 +103,6 @@ def crop_contours(
         by_index = [line._replace(z=index_of[line.z]) for line in lines]
         outlined.update((int(at), mask) for at, mask in slice_masks(by_index, with_outline).items())
     return crop(image, annotations, margin, extra)
-
-
-def picture(whole: np.ndarray, frame: Frame) -> np.ndarray:
-    """Return the pixels of one slice that lie within a frame."""
-    square = SliceMask(frame.top, frame.left, np.zeros((frame.side, frame.side), bool))
-    return crop(Image.flat(whole), [{0: square}], margin=0).pixels[0]
 
 
 def _ranks(drawn: list[float], geometry: Geometry) -> list[int]:

@@ -1,12 +1,10 @@
 """The squares in which nodules are shown."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from math import ceil, floor
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 
 from lidc_cad.core.records import Contour
 
@@ -19,20 +17,13 @@ class Frame(NamedTuple):
     side: int
 
     @classmethod
-    def around(cls, contours: Iterable[Contour]) -> "Frame":
+    def around(cls, contours: Iterable[Contour], margin: int = MARGIN) -> "Frame":
         points = np.concatenate([contour.points for contour in contours])
         (top, left), (bottom, right) = map(floor, points.min(axis=0)), map(ceil, points.max(axis=0))
-        side = max(bottom - top, right - left) + 1 + 2 * MARGIN
+        side = max(bottom - top, right - left) + 1 + 2 * margin
         return cls((top + bottom + 1 - side) // 2, (left + right + 1 - side) // 2, side)
 
-
-def nodule_frames(
-    annotations: pd.DataFrame, largest: Mapping[str, list[Contour]]
-) -> dict[str, Frame]:
-    """Frame each nodule's voting outlines. `largest` is `Dataset.largest_slices()`."""
-    contours: dict[str, list[Contour]] = defaultdict(list)
-    for nodule, key in annotations.loc[
-        annotations["votes"], ["nodule_id", "annotation_id"]
-    ].to_numpy():
-        contours[nodule] += largest[key]
-    return {nodule: Frame.around(lines) for nodule, lines in contours.items()}
+    @classmethod
+    def for_viewer(cls, contours: Iterable[Contour]) -> "Frame":
+        """Frame all of a nodule's outlines, with enough around them to see what it touches."""
+        return cls.around(contours, 2 * MARGIN)

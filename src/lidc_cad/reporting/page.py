@@ -1,60 +1,75 @@
-"""The report, as one page that needs no other file and no network."""
+"""The report, as one file that needs no other and no network."""
 
 import base64
 import gzip
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
+from urllib.parse import urlencode
 
-from jinja2 import Environment, StrictUndefined
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from lidc_cad.reporting.table import EMPTY
 
 ASSETS = Path(__file__).with_name("assets")
-# By title, each section's parts from `ResultWriter`, with paths from the results folder.
-Sections = dict[str, list[dict[str, Any]]]
+# In one module, in this order. Those from `data` on are the nodule browser.
+_SCRIPTS = ("address", "tables", "views", "data", "viewer", "nodule", "tree", "list", "browser")
+
+
+class Subject(NamedTuple):
+    """An experiment, a tournament or a data set: an entry of the menu, with a tab for each view."""
+
+    key: str  # its folder, or "" for the overview
+    label: str
+    title: str
+    tabs: dict[str, list[dict[str, Any]]]  # each one's parts; see `ResultWriter`
 
 
 def render(
-    opening: Sections,
-    rest: Sections,
-    nodules: Mapping[str, Any] | None,
-    provenance: Mapping[str, Any],
-    captions: Mapping[str, str],
+    subjects: Sequence[Subject], nodules: dict[str, Any] | None, captions: Mapping[str, str]
 ) -> str:
-    """Fill the page. The browser of `nodules`, if any, goes between the opening and the rest."""
-    environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True)
-    return (
-        environment.from_string(_asset("report.html"))
-        .render(
-            opening=opening,
-            sections=rest,
-            nodules=nodules and _packed(nodules),
-            provenance={name: json.dumps(record, indent=2) for name, record in provenance.items()},
-            asset=lambda name: Markup(_asset(name)),
-            name_of=_name,
-            caption_of=partial(_caption, captions),
-            no_rows=EMPTY,
-        )
-        .lstrip()
+    """Fill the page. `nodules` is what the browser shows, if anything."""
+    environment = Environment(
+        loader=FileSystemLoader(ASSETS),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
     )
+    # Pictures stay outside the packed data, so that each is decoded only when it is looked at.
+    pictures = {
+        key: picture
+        for dataset in (nodules["datasets"].values() if nodules else ())
+        for key, picture in dataset.pop("pictures").items()
+    }
+    scripts = _SCRIPTS if nodules else _SCRIPTS[: _SCRIPTS.index("data")]
+    page = environment.get_template("report.html").render(
+        subjects=subjects,
+        nodules=nodules and _packed(nodules),
+        pictures={key: Markup(picture) for key, picture in pictures.items()},
+        script=Markup("").join(_asset(f"{name}.js") for name in scripts),
+        asset=_asset,
+        view_of=_view,
+        address=lambda **state: f"#{urlencode(state, safe='/')}",
+        caption_of=partial(_caption, captions),
+        no_rows=EMPTY,
+    )
+    return page.lstrip()
 
 
-def _name(path: str) -> str:
-    stem = re.sub(r"^(table|figure)(\d)", r"\1 \2:", Path(path).stem).replace("_", " ")
-    return stem.capitalize() + " (figure)" * (path.endswith(".png") and ":" not in stem)
+def _view(subject: Subject, tab: str) -> str:
+    """Name a view as the address does."""
+    return f"{subject.key}/{tab.lower()}" if subject.key else "overview"
 
 
 def _caption(captions: Mapping[str, str], path: str) -> str:
     stem = Path(path).stem
     number = "".join(f"Figure {digit}. " for digit in re.findall(r"^figure(\d)", stem))
-    return number + captions.get(
-        f"data_{stem}" if path.startswith(("data/", "datasets/")) else stem, stem
-    )
+    is_of_data = path.startswith(("data/", "datasets/"))
+    return number + captions.get(f"data_{stem}" if is_of_data else stem, stem)
 
 
 def _packed(content: Mapping[str, Any]) -> str:
@@ -62,5 +77,5 @@ def _packed(content: Mapping[str, Any]) -> str:
     return base64.b64encode(gzip.compress(text.encode(), compresslevel=4, mtime=0)).decode()
 
 
-def _asset(name: str) -> str:
-    return (ASSETS / name).read_text(encoding="utf-8")
+def _asset(name: str) -> Markup:
+    return Markup((ASSETS / name).read_text(encoding="utf-8"))

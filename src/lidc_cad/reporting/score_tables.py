@@ -48,21 +48,21 @@ def comparison_table(summaries: pd.DataFrame) -> Table:
     """Show the settings that differ between experiments; the CSV has them all."""
     settings = summaries[summaries.columns.intersection([*Experiment.model_fields, "seed", "data"])]
     differing = list(settings.columns[settings.nunique(dropna=False) > 1])
-    shown = summaries[["experiment", *differing]]
-    shown = shown.rename(columns=lambda name: name.replace("_", " ").capitalize())
-    shown = (
-        shown.astype(object)
-        .fillna("-")
-        .astype(str)
-        .mask(summaries["experiment"].duplicated(), "", axis=0)
-    )
+    cells = summaries[differing].astype(object).fillna("").astype(str).to_dict("records")
+    words = [
+        "; ".join(f"{key.replace('_', ' ')}: {value or 'none'}" for key, value in row.items())
+        for row in cells
+    ]
+    shown = pd.DataFrame({"Experiment": summaries["experiment"]})
+    shown = shown.assign(Settings=words) if differing else shown
+    shown = shown.mask(summaries["experiment"].duplicated(), "", axis=0)
     shown["Nodules"] = once(summaries[["experiment", "subset", "nodules"]])["nodules"]
     shown = shown.join(shown_scores(summaries, ["aucdt", "accuracy", "rps"]))
     if summaries["subset"].nunique() == 1:
         shown = shown.drop(columns="Subset")
     note = (
         "Cross-validation scores of every finished experiment, and those of any fixed test set, "
-        "with the settings that differ. "
+        "with the settings that differ. Nodules counts those scored in the first repeat. "
         f"{INTERVALS} Experiments on different nodules or ratings are best judged against their "
         f"own prior.{annotations_note(summaries)}"
     )

@@ -1,15 +1,15 @@
 """A table as numbers for CSV, and as text for Markdown and LaTeX."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import pandas as pd
 from tabulate import tabulate
 
 from lidc_cad.core.names import Outputs
-from lidc_cad.io.atomic import write_text
-from lidc_cad.io.tables import write_csv
+from lidc_cad.io.atomic import write_bytes, write_text
+from lidc_cad.io.tables import csv_bytes
 
 METRIC_NAMES = {"aucdt": "AuCdt", "accuracy": "Accuracy", "rps": "RPS", "log_loss": "Log loss"}
 LOSSES = ("rps", "log_loss")  # lower is better; the other metrics are percentages
@@ -35,6 +35,11 @@ class Table(NamedTuple):
     data: pd.DataFrame
     shown: pd.DataFrame  # the same content, laid out for print
     note: str = ""
+    # For each cell of `shown`, any filters of the report's nodule browser that give its nodules.
+    links: Sequence[Sequence[Mapping[str, str] | None]] = ()
+
+    def csv(self) -> bytes:
+        return csv_bytes(self.data, float_format="%.6g")
 
     def markdown(self) -> str:
         cells = self.cells(markdown_text)
@@ -77,14 +82,14 @@ class Table(NamedTuple):
 
 
 def write_table(table: Table, name: str, outputs: Outputs) -> None:
-    write_csv(table.data, outputs[f"{name}.csv"], float_format="%.6g")
+    write_bytes(table.csv(), outputs[f"{name}.csv"])
     write_text(table.markdown(), outputs[f"{name}.md"])
     write_text(table.latex(), outputs[f"{name}.tex"])
 
 
 def table_data(table: Table) -> dict[str, Any]:
     """Return a table as the report shows it."""
-    return {"caption": table.caption, "note": table.note, **table.cells()}
+    return {"caption": table.caption, "note": table.note, "links": table.links, **table.cells()}
 
 
 def number(value: float, metric: str, signed: bool = False) -> str:

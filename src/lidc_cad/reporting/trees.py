@@ -89,14 +89,15 @@ def importances(trees: Mapping[str, Tree], feature_names: Sequence[str]) -> pd.D
 def explorable_trees(
     trees: Mapping[int, Tree], data: TrainingSet, folds: np.ndarray
 ) -> dict[str, Any]:
-    """Return each fold's tree, and each nodule's path through the one that never saw it."""
-    paths = {}
-    for key, row, fold in zip(
-        data.nodules.ids["nodule_id"], data.nodules.X, folds.tolist(), strict=True
-    ):
+    """Return each fold's tree and, by nodule, its leaf in each of them.
+
+    `values` are those of the features on a nodule's path, in the tree that never saw it.
+    """
+    ids, values = data.nodules.ids["nodule_id"], {}
+    for key, row, fold in zip(ids, data.nodules.X, folds.tolist(), strict=True):
         if tree := trees.get(fold):
-            nodes = tree.path(row)
-            paths[key] = {"nodes": nodes, "values": _digits(row[tree.feature[nodes[:-1]]])}
+            values[key] = _digits(row[tree.feature[tree.path(row)[:-1]]])
+    reached = np.transpose([tree.leaves(data.nodules.X) for tree in trees.values()]).tolist()
     listed = {
         fold: {
             **{
@@ -107,7 +108,12 @@ def explorable_trees(
         }
         for fold, tree in trees.items()
     }
-    return {"features": data.feature_names, "trees": listed, "paths": paths}
+    return {
+        "features": data.feature_names,
+        "trees": listed,
+        "values": values,
+        "leaves": dict(zip(ids, reached, strict=True)),
+    }
 
 
 def _digits(values: np.ndarray) -> list[float]:

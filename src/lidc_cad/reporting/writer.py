@@ -1,5 +1,7 @@
 """Writing a step's tables and figures in every format, and keeping them as data for the report."""
 
+import base64
+import io
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -10,7 +12,6 @@ from matplotlib.figure import Figure
 from lidc_cad.core.names import FIGURE, PAGE, Outputs
 from lidc_cad.io.atomic import write_json, write_text
 from lidc_cad.reporting import style
-from lidc_cad.reporting.browser import data_url
 from lidc_cad.reporting.table import Table, table_data, write_table
 from lidc_cad.runtime.messages import counted
 from lidc_cad.runtime.processes import if_forked, in_processes
@@ -30,12 +31,13 @@ class ResultWriter:
         self._parts: list[Part] = []
         self._figures: dict[str, Callable[[], Figure]] = {}
 
-    def table(self, name: str, table: Table) -> None:
+    def table(self, name: str, table: Table, **shown: Any) -> None:
+        """Write a table. The report shows it under any `heading`, `paragraphs` and `warnings`."""
         write_table(table, name, self.outputs)
-        self._parts.append({"path": self.outputs[f"{name}.md"], "table": table_data(table)})
+        self._parts.append(table_part(self.outputs[f"{name}.md"], table) | shown)
 
     def text(self, name: str, markdown: str, **shown: Any) -> None:
-        """Write a page. The report shows its `table`, `paragraphs`, `warnings` and `findings`."""
+        """Write a page. The report shows its `paragraphs`, `warnings` and `findings`."""
         write_text(markdown, self.outputs[f"{name}.md"])
         self._parts.append({"path": self.outputs[f"{name}.md"], **shown})
 
@@ -67,4 +69,19 @@ def _drawn(draw: Callable[[], Figure], png: Path, pdf: Path) -> Part:
     pixels = style.save_png(figure, png).reduce(2)  # 150 dpi is enough for a screen
     style.save_pdf(figure, pdf)
     size = round(pixels.width * 0.75), round(pixels.height * 0.75)
-    return {"path": png, "image": data_url(pixels, "webp", quality=85, method=1), "size": size}
+    pixels.save(content := io.BytesIO(), "webp", quality=75, method=1)
+    image, files = (
+        _url("image/webp", content.getvalue()),
+        {"pdf": _url("application/pdf", pdf.read_bytes())},
+    )
+    return {"path": png, "image": image, "size": size, "files": files}
+
+
+def table_part(path: Path | str, table: Table) -> Part:
+    latex = table.latex().encode(errors="surrogateescape")
+    files = {"csv": _url("text/csv", table.csv()), "tex": _url("application/x-tex", latex)}
+    return {"path": path, "table": table_data(table), "files": files}
+
+
+def _url(kind: str, content: bytes) -> str:
+    return f"data:{kind};base64,{base64.b64encode(content).decode()}"

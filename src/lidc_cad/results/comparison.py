@@ -21,15 +21,20 @@ from lidc_cad.reporting.score_tables import (
 from lidc_cad.reporting.table import METRIC_NAMES, Table, estimate_names, once, with_interval
 from lidc_cad.results.experiment import StoredExperiment
 from lidc_cad.results.finished import Finished
+from lidc_cad.results.provenance import file_name
 from lidc_cad.runtime.messages import log
 from lidc_cad.settings.cohort import name_of
 
 
-def all_experiments(runs: Mapping[str, Finished]) -> Table:
+def all_experiments(runs: Mapping[str, Finished], for_sharing: bool = False) -> Table:
+    """With `for_sharing`, files are named without their folders."""
     # An experiment stored by an earlier version has no columns for these, and had their defaults.
     defaults = {"filters": "", "hold_out": "", "threes": "drop", "dataset": LIDC, "test_on": ""}
     summaries = (read_csv(run.folder / "summary.csv") for run in runs.values())
-    return comparison_table(pd.concat(summaries, ignore_index=True).fillna(defaults))
+    rows = pd.concat(summaries, ignore_index=True).fillna(defaults)
+    for column in rows.columns.intersection(["cohort", "feature_table"]) if for_sharing else ():
+        rows[column] = rows[column].map(file_name)
+    return comparison_table(rows)
 
 
 def all_differences(
@@ -96,8 +101,8 @@ def summary_rows(
     own = {
         m.name: m.model_dump_json(exclude={"name"}, exclude_none=True) for m in experiment.models
     }
-    held_out = run.cohort["held_out"]
-    sizes = {"cv": (~held_out).sum(), "validation": held_out.sum()}
+    first = run.predictions.where(model="prior", repeat=1).table
+    sizes = {subset: (first["subset"] == subset).sum() for subset in ("cv", "validation")}
     if experiment.external_scale:
         sizes["external"] = run.rated_external.table["nodule_id"].nunique()
     counts = rows["subset"].map(sizes)

@@ -1,14 +1,31 @@
-"""Which tables and figures the report shows, and in what order."""
+"""Which tables and figures the report shows, and in which view."""
 
+from collections.abc import Mapping, Sequence
 from fnmatch import fnmatchcase
 from pathlib import Path
-from typing import Any
 
-from lidc_cad.core.names import PAGE
+from lidc_cad.core.names import LIDC, PAGE
 from lidc_cad.io.atomic import read_json
-from lidc_cad.reporting.page import Sections
+from lidc_cad.reporting.page import Subject
+from lidc_cad.reporting.writer import Part
+from lidc_cad.results import openings
+from lidc_cad.results.finished import Finished
+from lidc_cad.results.provenance import provenance_parts, settings_part
 
-_IN_ORDER = ("tables/table*.md", "figures/figure*.png", "tables/*.md", "figures/*.png")
+# Each tab's files, in order. A part goes to the first tab that names it, and the rest to "More".
+_EXPERIMENT = {
+    "Scores": "table4* tables/outcome* proper* tables/differences* leaderboard* figures/outcome* "
+    "*calibration* figure4* figure1* subgroups* tuning* shift*",
+    "Cohort": "figures/cohort_flow* cohort* table1* figure2*",
+    "Trees": "readable_tree* readable_cuts* figure3* table2*",
+    "Diagnosis": "table[3567]* figure[567]* diagnosis*",
+    "Audit": "audit.md audit/paper.* audit/leaf_sizes.* audit/*",
+}
+_TOURNAMENT = {"Scores": "table2* table[13]* tables/* figures/*"}
+_DATA = {
+    "Readers": "agreement.md readers.md figures/agreement* verdicts* outline* stability*",
+    "Data": "*",
+}
 _NO_PARTS = (
     "Another version of lidc-cad made this. Run it again to see its tables and figures here."
 )
@@ -16,60 +33,71 @@ _NO_PARTS = (
 
 def contents(
     results: Path,
-    experiments: list[str],
-    tournaments: list[str],
-    sheets: list[str],
-    comparisons: list[dict[str, Any]],
-) -> tuple[Sections, Sections]:
-    """Return the sections above the nodule browser, and those below. A part is shown only once.
-
-    `sheets` are the folders of the data sets other than LIDC.
-    """
-    unshown = {part["path"]: part for part in comparisons}
-    for folder in ("data", *sheets, *experiments, *tournaments):
-        for file in (results / folder / PAGE).glob("[!.]*.json"):
-            if (file.stem == "tournament") == (folder in tournaments):
-                parts = ({**part, "path": f"{folder}/{part['path']}"} for part in read_json(file))
-                unshown |= {part["path"]: part for part in parts}
-
-    def take(folder: str, *patterns: str) -> list[dict[str, Any]]:
-        wanted = (f"{folder}/{pattern}".lstrip("/") for pattern in patterns)
-        paths = [path for each in wanted for path in sorted(unshown) if fnmatchcase(path, each)]
-        return [unshown.pop(path) for path in dict.fromkeys(paths)]
-
-    def section(folder: str, *patterns: str) -> list[dict[str, Any]]:
-        return take(folder, *patterns) or [{"path": folder, "paragraphs": [_NO_PARTS]}]
-
-    audit = take("paper", "audit.md", "audit/paper.png", "audit/paper.md")
-    opening = {"The paper's results beside ours": audit}
-    if len(experiments) > bool(audit):
-        opening["All experiments"] = take("", "comparison.md", "differences.md") + [
-            part | {"table": part["table"] | {"caption": f"{name}: {part['table']['caption']}"}}
-            for name in experiments
-            if name != "paper"
-            for part in take(name, "tables/outcome.md", "tables/differences.md")
-        ]
-    if experiments:
-        opening["Cohort flow"] = take(experiments[0], "figures/cohort_flow.png")
-
-    rest = {
-        f"Experiment {name}": section(
-            name, "figures/cohort_flow.png", "tables/cohort*.md", *_IN_ORDER
-        )
-        for name in experiments
-    }
-    rest["Audit of the paper"] = take("paper", "audit/*.png", "audit/*.md")
+    experiments: Mapping[str, Finished],
+    tournaments: Sequence[str],
+    datasets: Sequence[str],
+    comparisons: list[Part],
+) -> list[Subject]:
+    """Return the overview, and then every subject. `datasets` are their folders."""
+    overview: list[Part] = []
+    subjects = []
+    for name, run in experiments.items():
+        parts, opening = _parts(results, name), openings.of_experiment(run)
+        claims = [parts.pop("audit/claims.md")] if "audit/claims.md" in parts else []
+        overview[:0] = claims
+        overview.append(opening | {"heading": f"Experiment {name}", "view": f"{name}/scores"})
+        tabs = _sorted(parts, _EXPERIMENT)
+        tabs["Scores"].insert(0, opening)
+        tabs["Settings"] = [settings_part(run.settings), *provenance_parts(run.provenance)]
+        subjects.append(Subject(name, name, f"Experiment {name}", tabs))
     for name in tournaments:
-        take(name, "tables/table2*")  # the summary holds it
-        rest[f"Tournament {name}"] = section(
-            name, "summary.md", "tables/table*", "tables/*", "figures/*"
+        parts = _parts(results, name, is_tournament=True)
+        opening = {"paragraphs": parts.pop("summary.md", {}).get("paragraphs", [])}
+        overview.append(opening | {"heading": f"Tournament {name}", "view": f"{name}/scores"})
+        tabs = _sorted(parts, _TOURNAMENT)
+        tabs["Scores"].insert(0, opening)
+        tabs["Settings"] = provenance_parts(read_json(results / name / "provenance.json"))
+        subjects.append(Subject(name, name, f"Tournament {name}", tabs))
+    for folder in datasets:
+        title = "Data set " + (LIDC.upper() if folder == "data" else Path(folder).name)
+        tabs = _sorted(_parts(results, folder), _DATA)
+        tabs["Settings"] = provenance_parts(read_json(results / folder / "provenance.json"))
+        subjects.append(Subject(folder, title, title, tabs))
+
+    subjects = [s._replace(tabs={k: v for k, v in s.tabs.items() if v}) for s in subjects]
+    if len(experiments) > 1:
+        overview += comparisons
+    if not overview:  # a run of data sets alone
+        first = (f"{each.key}/{next(iter(each.tabs)).lower()}" for each in subjects)
+        overview = [
+            {"heading": s.title, "view": view} for s, view in zip(subjects, first, strict=True)
+        ]
+    return [Subject("", "Overview", "Overview", {"Overview": overview}), *subjects]
+
+
+def _parts(results: Path, folder: str, is_tournament: bool = False) -> dict[str, Part]:
+    """Read a folder's parts, by their paths within it."""
+    files = sorted((results / folder / PAGE).glob("[!.]*.json"))
+    parts = (p for f in files if (f.stem == "tournament") == is_tournament for p in read_json(f))
+    return {p["path"]: p | {"path": f"{folder}/{p['path']}", "folder": folder} for p in parts}
+
+
+def _sorted(parts: dict[str, Part], layout: Mapping[str, str]) -> dict[str, list[Part]]:
+    """Deal the parts to their tabs. A pattern may leave out the folder."""
+    left = dict(sorted(parts.items(), key=lambda item: (item[0].endswith(".png"), item[0])))
+
+    def take(pattern: str) -> list[Part]:
+        named = (
+            path
+            for path in left
+            if fnmatchcase(path, pattern) or fnmatchcase(path, f"[tf]*/{pattern}")
         )
-    rest["Readers and data"] = take(
-        "data", "agreement.md", "figures/agreement.png", *_IN_ORDER, "*.md"
-    )
-    for folder in sheets:
-        rest[f"Data set {Path(folder).name}"] = take(
-            folder, "agreement.md", "readers.md", "figures/agreement.png", *_IN_ORDER, "*.md"
-        )
-    rest["Comparison"] = take("", "comparison.md")
-    return {k: v for k, v in opening.items() if v}, {k: v for k, v in rest.items() if v}
+        return [left.pop(path) for path in list(named)]
+
+    tabs = {
+        tab: [p for each in patterns.split() for p in take(each)]
+        for tab, patterns in layout.items()
+    }
+    if not parts:
+        tabs[next(iter(tabs))].append({"paragraphs": [_NO_PARTS]})
+    return tabs | {"More": take("*")}

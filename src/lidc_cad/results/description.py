@@ -1,8 +1,5 @@
 """The tables and figures that describe a data set: its ratings, features and readers."""
 
-from collections.abc import Mapping
-from pathlib import Path
-
 import numpy as np
 import pandas as pd
 
@@ -12,13 +9,11 @@ from lidc_cad.evaluation import agreement
 from lidc_cad.evaluation.intervals import Bootstrap
 from lidc_cad.evaluation.readers import reader_agreement
 from lidc_cad.evaluation.stability import stability_table
-from lidc_cad.io.atomic import write_json
 from lidc_cad.io.tables import write_csv
 from lidc_cad.nodules.filters import with_scans
 from lidc_cad.nodules.labels import spreads
 from lidc_cad.reporting import agreement as report
 from lidc_cad.reporting import data_summary
-from lidc_cad.reporting.browser import nodule_rows
 from lidc_cad.reporting.writer import ResultWriter
 
 SEED = 0  # not the config's, so that changing that leaves these alone
@@ -37,17 +32,6 @@ def describe(dataset: Dataset, features: pd.DataFrame | None, writer: ResultWrit
         writer.figure("features", data_summary.features_figure, features)
     if dataset.name == LIDC or dataset.nodules["n_readers"].max() > 1:
         _agreement(dataset, features, writer)
-
-
-def write_drawn(dataset: Dataset, pictures: Mapping[str, np.ndarray], path: Path) -> None:
-    """Store what the report's browser shows of every nodule."""
-    drawn = {
-        "nodules": nodule_rows(dataset, pictures),
-        "has_ct": bool(pictures),
-        "ratings": list(dataset.scales),
-        "meanings": {name: scale.meaning for name, scale in dataset.scales.items()},
-    }
-    write_json(drawn, path, indent=None)
 
 
 def _agreement(dataset: Dataset, features: pd.DataFrame | None, writer: ResultWriter) -> None:

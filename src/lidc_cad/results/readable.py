@@ -35,10 +35,9 @@ def _typical(tree: Tree, data: TrainingSet) -> dict[int, pd.Index]:
     """Return each leaf's nodules nearest to its middle, in the features that the tree uses."""
     used = np.unique(tree.feature[tree.feature >= 0])
     ranks = pd.DataFrame(data.nodules.X[:, used]).rank()
-    leaves = [tree.path(row)[-1] for row in data.nodules.X]
     return {
         int(str(leaf)): (own - own.median()).abs().sum(axis=1).nsmallest(TYPICAL).index
-        for leaf, own in ranks.groupby(np.array(leaves))
+        for leaf, own in ranks.groupby(tree.leaves(data.nodules.X))
     }
 
 

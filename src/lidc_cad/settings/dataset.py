@@ -129,6 +129,7 @@ class Sheet(Section):
     spacing: Spacing | None = None
     ratings: dict[Text, Annotated[Rating, BeforeValidator(_as_rating)]] = Field(default={})
     outcome: Outcome | None = None
+    report_pixels: bool = False
 
     @field_validator("ratings", mode="before")
     @classmethod

@@ -90,8 +90,9 @@ class HoldOut(Selection):
         return Path(self.patients).expanduser() if isinstance(self.patients, str) else None
 
     def described(self, column: str) -> str:
-        is_list = column == "patients" and not self.patient_file
-        return "as listed" if is_list else super().described(column)
+        if column != "patients":
+            return super().described(column)
+        return f"in {self.patient_file.name}" if self.patient_file else "as listed"
 
 
 def is_text(patients: Any) -> bool:

@@ -9,7 +9,7 @@ from lidc_cad.core.names import Outputs
 from lidc_cad.datasets.stored import StoredDataset
 from lidc_cad.evaluation.intervals import score_table
 from lidc_cad.nodules.cohort import NO_PIXELS
-from lidc_cad.papers.zinovev2012 import audit, audit_tables, leaf_sizes
+from lidc_cad.papers.zinovev2012 import audit, audit_tables, claims, leaf_sizes
 from lidc_cad.reporting.writer import ResultWriter
 from lidc_cad.results.experiment import StoredExperiment
 
@@ -45,6 +45,14 @@ def run(results: Path, name: str, settings: dict[str, Any], seed: int, outputs: 
     without_pixels = -int(steps["nodules"].diff()[NO_PIXELS])
     markdown, opening = audit.page(tables, experiment, without_pixels, by_leaf)
     writer.text("audit", markdown, **opening)
+    found = claims.claims_table(tables, diagnosed, seed)
+    writer.table(
+        "claims",
+        found,
+        heading=claims.verdict(found),
+        paragraphs=opening["paragraphs"],
+        warnings=opening["warnings"],
+    )
     writer.close()
     is_within = tables["paper"].data["verdict"].str.startswith("within")
     return f"our intervals hold {is_within.sum()} of the paper's {len(is_within)} scores"

@@ -10,10 +10,10 @@ from lidc_cad.core.names import Outputs
 from lidc_cad.datasets.stored import StoredDataset
 from lidc_cad.features import MASKS
 from lidc_cad.io.atomic import read_json, write_json
-from lidc_cad.io.pictures import read_pictures
 from lidc_cad.io.tables import read_csv, write_csv
+from lidc_cad.reporting.drawings import drawings
 from lidc_cad.reporting.writer import ResultWriter
-from lidc_cad.results.description import describe, write_drawn
+from lidc_cad.results.description import describe
 from lidc_cad.runtime.installed import versions
 
 
@@ -22,7 +22,7 @@ def run(
 ) -> str:
     dataset, writer = StoredDataset(results), ResultWriter(outputs)
     describe(dataset, dataset.features(MASKS[0]), writer)
-    writer.close(threads, partial(_draw_nodules, dataset, pictures, outputs["drawn.json"]))
+    writer.close(threads, partial(_draw_nodules, dataset, pictures, outputs["drawings.json"]))
 
     work = [results / ".work" / source for source in sources]
     left_out = (read_csv(path.with_suffix(".exclusions.csv")) for path in work)
@@ -37,4 +37,5 @@ def run(
 
 
 def _draw_nodules(dataset: Dataset, pictures: list[Path], path: Path) -> None:
-    write_drawn(dataset, read_pictures(pictures), path)
+    by_nodule = {key: picture for file in pictures for key, picture in read_json(file).items()}
+    write_json(drawings(dataset, by_nodule), path, indent=None)

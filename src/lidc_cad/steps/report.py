@@ -3,9 +3,10 @@
 from pathlib import Path
 
 from lidc_cad.core.names import Outputs
-from lidc_cad.io.atomic import read_json, write_text
+from lidc_cad.io.atomic import write_text
 from lidc_cad.reporting import page
-from lidc_cad.reporting.table import table_data, write_table
+from lidc_cad.reporting.table import write_table
+from lidc_cad.reporting.writer import table_part
 from lidc_cad.results.browser_data import browser_data
 from lidc_cad.results.comparison import (
     all_differences,
@@ -32,28 +33,24 @@ def run(
     """
     finished, comparisons = finished_in(results), []
     if finished:
-        tables = {
-            "comparison": all_experiments(finished),
-            "differences": all_differences(finished, pairs, seed),
-        }
-        for name, table in tables.items():
-            if (
-                f"{name}.csv" in outputs
-            ):  # a run of tournaments alone leaves those files as they are
-                write_table(table, name, outputs)
-            comparisons.append({"path": f"{name}.md", "table": table_data(table)})
+        differences = all_differences(finished, pairs, seed)
+        if "comparison.csv" in outputs:  # a run of tournaments alone leaves those files as they are
+            write_table(all_experiments(finished), "comparison", outputs)
+            write_table(differences, "differences", outputs)
+        comparisons = [table_part("comparison.md", all_experiments(finished, for_sharing=True))]
+        comparisons += [table_part("differences.md", differences)] * (len(differences.shown) > 0)
 
-    experiments = sorted(finished, key=lambda name: (name not in selected, name))
+    order = sorted(finished, key=lambda name: (name not in selected, name))
+    experiments = {name: finished[name] for name in order}
     recorded = sorted(path.parent.name for path in results.glob("*/provenance.json"))
     tournaments = [
         n for n in recorded if (results / n / "rounds.csv").exists() and n not in finished
     ]
     sheets = sorted(f"datasets/{p.parent.name}" for p in results.glob("datasets/*/provenance.json"))
-    shown = [*experiments, *tournaments, *["data"] * ("data" in recorded), *sheets]
+    datasets = ["data"] * ("data" in recorded) + sheets
     html = page.render(
-        *contents(results, experiments, tournaments, sheets, comparisons),
-        browser_data(results, [finished[name] for name in experiments]),
-        {name: read_json(results / name / "provenance.json") for name in shown},
+        contents(results, experiments, tournaments, datasets, comparisons),
+        browser_data(results, list(experiments.values())),
         captions,
     )
     write_text(html, outputs["report.html"])

@@ -12,11 +12,12 @@ from lidc_cad.core.dataset import Dataset
 from lidc_cad.core.names import Outputs
 from lidc_cad.core.records import DICOM, POSITION_TOLERANCE, Contour, Exclusion, Geometry, Slice
 from lidc_cad.datasets.lidc.images import ScanReader, place_in
-from lidc_cad.datasets.lidc.pixel_check import Measured, measure_scan, wanted_annotations
+from lidc_cad.datasets.lidc.pictures import nodule_pictures
+from lidc_cad.datasets.lidc.pixel_check import Measured, Wanted, measure_scan, wanted_annotations
 from lidc_cad.features import MASKS
 from lidc_cad.features.measure import measure, measure_solid
 from lidc_cad.features.regions import measure_regions
-from lidc_cad.io.pictures import write_pictures
+from lidc_cad.io.atomic import write_json
 from lidc_cad.io.slice_lists import write_slices
 from lidc_cad.runtime.processes import in_processes
 
@@ -33,9 +34,26 @@ def measure_2d(
         uid: _near(files[uid], [c for key in ids[uid] for c in dataset.contours[key]])
         for uid in files
     }
-    tasks = [partial(measure_scan, [wanted[key] for key in ids[uid]], near[uid]) for uid in files]
+    drawn, nodules = (
+        dataset.outlines("nodule_id"),
+        dataset.nodules.groupby("series_uid")["nodule_id"].agg(list),
+    )
+    lines = {
+        key: [line for own in by_reader.values() for line in own]
+        for key, by_reader in drawn.items()
+    }
+    tasks = [
+        partial(
+            _measure_in_2d,
+            [wanted[key] for key in ids[uid]],
+            {key: lines[key] for key in nodules[uid]},
+            near[uid],
+        )
+        for uid in files
+    ]
     measure(np.zeros((1, 1)), np.ones((1, 1)))  # loads the compiled code once, for all workers
-    outcomes = [each for scan in in_processes(tasks, threads, "measuring") for each in scan]
+    scans = in_processes(tasks, threads, "measuring")
+    outcomes = [each for own, _ in scans for each in own]
     measured = [each for each in outcomes if isinstance(each, Measured)]
 
     sources = {each.source for each in measured}
@@ -43,10 +61,8 @@ def measure_2d(
     dicom = (e for uid in near if uid not in on_volumes for e in near[uid] if e.kind == DICOM)
     # The copies that were measured come first.
     write_slices(list(dict.fromkeys([*sorted(sources), *dicom])), outputs["used_slices.json"])
-    write_pictures(
-        {m.annotation_id: m.picture for m in measured if m.picture is not None},
-        outputs["pictures.npz"],
-    )
+    pictures = {key: picture for _, own in scans for key, picture in own.items()}
+    write_json(pictures, outputs["pictures.json"], indent=None)
 
     facts = [
         (
@@ -76,6 +92,21 @@ def measure_2d(
     }
     rows = rows.join(pd.DataFrame(list(places.values()), list(places), list("xyz"), float), on="id")
     return rows, pd.DataFrame(left_out, columns=Exclusion._fields)
+
+
+def _measure_in_2d(
+    wanted: Sequence[Wanted], nodules: Mapping[str, list[Contour]], series: list[Slice]
+) -> tuple[list[Measured | Exclusion], dict[str, str]]:
+    """Measure a scan's annotations, and picture its nodules from the files that served."""
+    reader = ScanReader()
+    outcomes = measure_scan(wanted, series, reader)
+    sources = [each.source for each in outcomes if isinstance(each, Measured)]
+    if not sources:
+        return outcomes, {}
+    dicom = list(dict.fromkeys([*sources, *(entry for entry in series if entry.kind == DICOM)]))
+    return outcomes, nodule_pictures(
+        nodules, dicom if sources[0].kind == DICOM else sources[:1], reader
+    )
 
 
 def measure_3d(

@@ -15,8 +15,7 @@ from lidc_cad.features import FAMILIES, MASKS
 from lidc_cad.features.measure import measure_patch
 from lidc_cad.features.region_2d import MARGIN
 from lidc_cad.io.image import Image
-from lidc_cad.nodules.crop import crop, picture
-from lidc_cad.nodules.frames import Frame, nodule_frames
+from lidc_cad.nodules.crop import crop
 from lidc_cad.nodules.masks import slice_mask
 
 # Together these depend on every pixel that any of the 63 reads.
@@ -27,7 +26,6 @@ class Wanted(NamedTuple):
     annotation_id: str
     contours: list[Contour]  # on its largest slice
     known: np.ndarray  # its CHECKED_FEATURES in LIDC's own DICOM; NaN for any other outline
-    frame: Frame | None = None  # of its picture in the report, if it gets one
 
 
 class Measured(NamedTuple):
@@ -38,7 +36,6 @@ class Measured(NamedTuple):
     is_altered: bool  # its pixels differ from LIDC's
     with_outline: dict[str, float]
     inside_outline: dict[str, float]
-    picture: np.ndarray | None
     plane: np.ndarray | None = None  # see `ScanReader.plane`
 
 
@@ -46,12 +43,8 @@ def wanted_annotations(dataset: Dataset) -> dict[str, Wanted]:
     """Say what to measure and what to expect, for each annotation by its id."""
     largest, named = dataset.largest_slices(), bundle.keys(dataset, MASKS[0])
     known = bundle.all_features(MASKS[0])[CHECKED_FEATURES].reindex(named.values()).to_numpy()
-    frames = nodule_frames(dataset.annotations, largest)
-    rows = dataset.annotations[["annotation_id", "nodule_id", "votes"]].to_numpy()
-    return {
-        key: Wanted(key, largest[key], values, frames[nodule] if is_shown else None)
-        for (key, nodule, is_shown), values in zip(rows, known, strict=True)
-    }
+    rows = zip(dataset.annotations["annotation_id"], known, strict=True)
+    return {key: Wanted(key, largest[key], values) for key, values in rows}
 
 
 def measure_scan(
@@ -119,5 +112,4 @@ def _measure(pixels: Pixels, wanted: Wanted) -> Measured:
         bool((gaps > 1e-3).any()),
         values[0],
         values[1],
-        wanted.frame and picture(pixels.hu, wanted.frame).astype(np.float32),
     )

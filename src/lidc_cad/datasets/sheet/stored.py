@@ -20,9 +20,12 @@ from lidc_cad.features import ALL_FAMILIES, MASKS, unmet_need
 from lidc_cad.io.atomic import read_json
 from lidc_cad.io.folders import combined_checksum, file_checksum
 from lidc_cad.io.tables import read_csv
+from lidc_cad.nodules.frames import Frame
+from lidc_cad.nodules.stacks import framed, stack_picture
 from lidc_cad.settings.dataset import Sheet
 
 if TYPE_CHECKING:
+    from lidc_cad.io.image import Image
     from lidc_cad.io.scans import ScanOpener
 
 
@@ -117,10 +120,25 @@ class StoredSheet(StoredDataset):
                     for each in pieces
                 )
             )
+        return crop(self._image(scan).padded(extra_slices), readers, margin, extra_slices)
+
+    def pictures(self) -> Iterator[tuple[str, str]]:
+        """Yield each nodule's id, and the picture of its slices for the report's viewer."""
+        for key, own in self.annotations.groupby("nodule_id", sort=False):
+            image = self._image(self._scans.loc[own["series_uid"].iloc[0]])
+            slices: dict[float, int] = {}
+            for measured in map(self.measured, own["annotation_id"]):
+                slices |= dict(zip(measured["positions"], map(int, measured["masks"]), strict=True))
+            frame = Frame.for_viewer(
+                line for each in own["annotation_id"] for line in self.contours[each]
+            )
+            cuts = [framed(image.read(slices[z]), frame) for z in sorted(slices)]
+            yield str(key), stack_picture(cuts, self.modality == "ct")
+
+    def _image(self, scan: pd.Series) -> "Image":
         pixel_size = scan["pixel_spacing"] if scan["pixel_spacing"] > 0 else None
         path = self.results / self.about["folder"] / scan["image"]
-        image = self._reader.image(path, scan["dimensions"], scan["dicom_uid"], pixel_size)
-        return crop(image.padded(extra_slices), readers, margin, extra_slices)
+        return self._reader.image(path, scan["dimensions"], scan["dicom_uid"], pixel_size)
 
     @cached_property
     def _scans(self) -> pd.DataFrame:

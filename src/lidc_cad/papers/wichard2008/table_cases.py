@@ -20,7 +20,8 @@ def table_entry(chosen: TableTournament) -> Entry:
         for at, name in enumerate(cases.values.columns[:30])
     ]
     names = ", ".join(kinds + ["..."] * (cases.values.shape[1] > 30))
-    return Entry(cases, f"Features: {names}. {patients.described()}", left_out, chosen.own_files)
+    about = f"The class is the column {chosen.target}. Features: {names}. {patients.described()}"
+    return Entry(cases, about, left_out, chosen.own_files)
 
 
 def read_cases(chosen: TableTournament) -> tuple[BinaryCases, Patients, list[Exclusion]]:

@@ -93,6 +93,13 @@ def winners_table(rounds: pd.DataFrame) -> Table:
     return Table("Which classes won the mixed ensemble's rounds", data, shown, note)
 
 
+def winner(scores: pd.DataFrame) -> str:
+    rows = scores[scores["training"] == "unbalanced"].rename(columns={"auc_mean": "auc"})
+    best = rows.sort_values("auc", ascending=False, kind="stable").head(1)
+    area, model = with_interval(best, "auc").iloc[0], best["model"].iloc[0]
+    return f"The highest held-out AUC is {area}, by the ensemble {model}."
+
+
 def verdict(scores: pd.DataFrame) -> str:
     """Say whether any ensemble's AUC is above that of logistic regression."""
     if scores["auc_p_holm"].isna().all():

@@ -13,7 +13,6 @@ from lidc_cad.io.tables import write_csv, write_exclusions
 from lidc_cad.papers.wichard2008 import figures, protocol, tables
 from lidc_cad.papers.wichard2008.protocol import TRAININGS, Entry
 from lidc_cad.papers.wichard2008.scores import score_models
-from lidc_cad.reporting.table import table_data
 from lidc_cad.reporting.writer import ResultWriter
 from lidc_cad.runtime.installed import versions
 from lidc_cad.runtime.messages import counted, log
@@ -56,7 +55,7 @@ def hold_tournament(
     winners, writer = tables.winners_table(rounds), ResultWriter(outputs)
     outputs["provenance.json"].unlink(missing_ok=True)
     summary = f"{headline.markdown()}\n{verdict}\n"
-    writer.text("summary", summary, table=table_data(headline), paragraphs=[verdict])
+    writer.text("summary", summary, paragraphs=[about, f"{tables.winner(scores)} {verdict}"])
     writer.table("table1_confusion", tables.confusion_table(scores, cases.classes))
     writer.table("table2_unbalanced", headline)
     writer.table("table3_balanced", tables.measures_table(scores, "balanced", method))

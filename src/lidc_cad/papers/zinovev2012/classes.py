@@ -5,6 +5,7 @@ import numpy as np
 from lidc_cad.nodules.labels import modal_rating
 
 CLASSES = ("benign", "indeterminate", "malignant")
+DIAGNOSED = "(diagnosed)"  # in the report, the model behind Tables 5 to 7; no user's has this name
 CLASS_OF_RATING = {1: "benign", 2: "benign", 3: "indeterminate", 4: "malignant", 5: "malignant"}
 
 

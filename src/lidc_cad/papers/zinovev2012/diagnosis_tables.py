@@ -3,9 +3,11 @@
 import pandas as pd
 
 from lidc_cad.datasets.lidc.diagnoses import CLASS_OF_CODE, CODE_NAMES
-from lidc_cad.papers.zinovev2012.classes import CLASS_OF_RATING, CLASSES
+from lidc_cad.papers.zinovev2012.classes import CLASS_OF_RATING, CLASSES, DIAGNOSED
 from lidc_cad.papers.zinovev2012.confusion import SOURCES_BY_TABLE, confusion_matrix
 from lidc_cad.reporting.table import Table
+
+_FILTERS = {"radiologists": "readers", "model": "call", "diagnosis": "diagnosis"}  # the report's
 
 
 def classes_table(diagnosed: pd.DataFrame) -> Table:
@@ -46,4 +48,14 @@ def agreeing_pair_table(diagnosed: pd.DataFrame, number: int, model: str) -> Tab
         f"is neither. The model is {model}, fitted without the nodule's patient."
     )
     caption = f"Table {number}. Where the {first} and the {second} agree, against the {third}"
-    return Table(caption, data.assign(**agreement.summary()), shown, note)
+    links = [
+        [
+            None,
+            *(
+                {"model": DIAGNOSED, _FILTERS[first]: a, _FILTERS[second]: a, _FILTERS[third]: b}
+                for b in CLASSES
+            ),
+        ]
+        for a in CLASSES
+    ]
+    return Table(caption, data.assign(**agreement.summary()), shown, note, links)

@@ -11,6 +11,7 @@ from matplotlib.figure import Figure
 from lidc_cad.core.records import Contour
 from lidc_cad.core.scale import OUTCOME, Scale
 from lidc_cad.nodules.frames import Frame
+from lidc_cad.nodules.stacks import framed
 from lidc_cad.reporting.palette import GREY, LUNG_WINDOW, ORANGE, PALETTE
 from lidc_cad.reporting.style import PAGE_WIDTH, short, styled
 
@@ -103,11 +104,9 @@ def _panel(
     """Draw a frame as the unit square from `corner`. Holes are dashed."""
     x, y = corner
     if image is not None:
-        from lidc_cad.nodules.crop import picture  # numba is slow to import
-
         low, high = LUNG_WINDOW
         shades: dict = {"cmap": "gray", "vmin": low, "vmax": high, "interpolation": "none"}
-        axes.imshow(picture(image, frame), extent=(x, x + 1, y + 1, y), **shades)
+        axes.imshow(framed(image, frame), extent=(x, x + 1, y + 1, y), **shades)
     border = np.add(corner, [(0, 0), (1, 0), (1, 1), (0, 1), (0, 0)])
     closed = (np.vstack([c.points, c.points[:1]])[:, ::-1] for c in contours)
     lines = [(points + 0.5 - (frame.left, frame.top)) / frame.side + corner for points in closed]

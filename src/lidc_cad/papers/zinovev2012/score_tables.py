@@ -62,9 +62,12 @@ def leaf_example_table(predicted: list[list[float]]) -> Table:
     shares = pd.DataFrame([*LEAF_EXAMPLE, *predicted], columns=share_columns(5))
     names = ["case 1", "case 2", "case 3", "tdt predicts", "bdt predicts"]
     shown = shares.map("{:.2f}".format).rename(columns=lambda name: f"Rating {name[1:]}")
-    shown.insert(0, "Row", names)
+    shown.insert(0, "Row", [*names[:3], "C4.5 predicts", "A belief tree predicts"])
     shares.insert(0, "row", names)
-    note = "C4.5 counts the cases' modal ratings; the belief tree averages their distributions."
+    note = (
+        "The paper's own example, whichever trees this experiment has. C4.5 counts the cases' "
+        "modal ratings; the belief tree averages their distributions."
+    )
     return Table("Table 2. What a leaf of three cases predicts", shares, shown, note)
 
 

@@ -1,170 +1,92 @@
-// The table of nodules and its filters. It tells nodule.js and tree.js what to show.
+// The nodule browser: its controls, and drawing its parts from the address.
 
 const filters = document.getElementById("filters").elements;
-const treeControls = document.getElementById("tree-controls").elements;
-let dataset, experiment, model, chosen;
+const NO_FILTERS = Object.fromEntries(Object.keys(FILTERS).map((key) => [key, null]));
+let browsed = {};
 
-const numberColumn = (title, data, digits) => ({
-  title,
-  data,
-  type: "num",
-  orderSequence: ["desc", "asc"],
-  render: (value, use) => (use === "display" ? (value?.toFixed(digits) ?? "") : (value ?? -1)),
-});
-const textColumn = (title, data) => ({ title, data, type: "string", render: DataTable.render.text() });
-
-const table = new DataTable("#nodules", {
-  columns: [
-    {
-      ...textColumn("Nodule", "nodule.id"),
-      createdCell: (cell, id) => d3.select(cell).html("").append("button").attr("type", "button").text(id),
-    },
-    textColumn("Patient", "nodule.patient"),
-    numberColumn("mm", "nodule.diameter", 1),
-    numberColumn("Spread", "spread", 2),
-    numberColumn("Dissenters", "nodule.dissent", 0),
-    numberColumn("Error", "error", 3),
-    textColumn("Diagnosis", "nodule.diagnosis"),
-  ],
-  order: [[5, "desc"]],
-  pageLength: 20,
-  autoWidth: false,
-  layout: { topStart: null, topEnd: null, bottomEnd: { paging: { numbers: false } } },
-  language: { entries: { _: "nodules", 1: "nodule" }, zeroRecords: "None. Is it among all nodules, under Show?" },
-  rowCallback: (element, row) => element.classList.toggle("chosen", row === chosen),
+redraws.push((isArrival, before) => {
+  if (state.view !== "nodules") return;
+  const context = chosenContext();
+  const rows = context.model === browsed.context?.model ? browsed.rows : context.dataset.nodules.map((_, place) => rowOf(context, place));
+  const list = filtered(rows, context.model);
+  const chosen = state.nodule ? rows[context.dataset.places.get(state.nodule.toLowerCase())] : list.listed[0];
+  showFilters(context);
+  showNodule(context, chosen, list.listed.includes(chosen));
+  showTree(context, chosen, rows);
+  browsed = { context, rows, chosen, listed: list.listed, ...showList(context, list, chosen) };
+  if (isArrival) scrollToAsked(before);
 });
 
-function fill(select, options) {
-  d3.select(select).selectAll("option").data(options).join("option")
-    .attr("value", ([value]) => value).text(([, label]) => label);
-}
-
-function chooseExperiment() {
-  experiment = DATA.experiments[filters.experiment.value];
-  dataset = DATA.datasets[experiment.dataset];
-  const diagnoses = d3.sort(new Set(dataset.nodules.map(({ diagnosis }) => diagnosis).filter(Boolean)));
-  fill(filters.diagnosis, [["", "any or none"], ...diagnoses.map((name) => [name, name])]);
-  fill(filters.model, experiment.models.map(({ name }, at) => [at, name]));
-  filters.model.value = experiment.models.findIndex(({ name }) => name === experiment.lead);
+function showFilters({ experiment, dataset, model }) {
+  const orAny = (names) => [["", "any"], ...names.map((name) => [name, name])];
+  d3.select("#nodules-view h1").text(`Nodules of experiment ${experiment.name}, which predicts ${words(experiment.rating)}`);
   d3.select("#error-name").text(experiment.error);
-  chooseModel();
+  fill(filters.experiment, DATA.experiments.map(({ name }) => [name, name]), experiment.name);
+  fill(filters.model, experiment.models.map(({ name, label }) => [name, label]), model.name);
+  fill(filters.readers, orAny(experiment.calls), state.readers);
+  fill(filters.call, orAny(experiment.calls), state.call);
+  fill(filters.diagnosis, orAny(d3.sort(new Set(dataset.nodules.map(({ diagnosis }) => diagnosis).filter(Boolean)))), state.diagnosis);
+  for (const control of [filters.scope, ...document.querySelectorAll("#filters input")]) {
+    // Setting it while "1." is being typed would drop the point.
+    if (control.value !== (state[control.name] ?? "")) control.value = state[control.name] ?? "";
+  }
 }
 
-function chooseModel() {
-  model = experiment.models[filters.model.value];
-  const places = new Map(experiment.nodules.map((index, at) => [index, at]));
-  const rows = dataset.nodules.map((nodule, index) => {
-    const at = places.get(index);
-    return {
-      nodule,
-      spread: dataset.spreads[experiment.rating]?.[index] ?? null,
-      shares: experiment.shares[at],
-      fold: experiment.folds[at],
-      predicted: model.predicted[at],
-      error: model.errors[at] ?? null,
-      path: model.paths?.[at],
-    };
-  });
-  const label = (fold) => (fold === "0" ? "on all folds, as in Figure 3" : `without fold ${fold}`);
-  fill(treeControls.fold, Object.keys(model.trees ?? {}).map((fold) => [fold, label(fold)]));
-  table.clear().rows.add(rows);
-  filter();
+function scrollToAsked(before) {
+  if (state.at === "tree") {
+    document.querySelector("#tree h2").focus();
+    document.querySelector("#tree .on-path > .leaf")?.scrollIntoView({ block: "center" });
+  } else if (state.leaf && state.leaf !== before.leaf) reveal("count");
+  else if (state.nodule && (state.nodule !== before.nodule || before.at)) reveal("viewer");
+  else if (!state.nodule && Object.keys(FILTERS).some((key) => state[key])) reveal("count");
 }
 
-function filter() {
-  const text = filters.text.value.trim().toLowerCase();
-  const [scope, diagnosis] = [filters.scope.value, filters.diagnosis.value];
-  const limits = [
-    [filters.smallest, (row) => row.nodule.diameter, 1],
-    [filters.largest, (row) => row.nodule.diameter, -1],
-    [filters.spread, (row) => row.spread, 1],
-    [filters.dissent, (row) => row.nodule.dissent, 1],
-    [filters.error, (row) => row.error, 1],
-  ].filter(([input]) => input.value !== "").map(([input, ...rest]) => [input.valueAsNumber, ...rest]);
-  table.search.fixed("filters", (_, row) =>
-    (scope === "all" || row.predicted !== undefined) &&
-    (!diagnosis || row.nodule.diagnosis === diagnosis) &&
-    `${row.nodule.id} ${row.nodule.patient}`.toLowerCase().includes(text) &&
-    limits.every(([limit, of, sign]) => of(row) !== null && sign * of(row) >= sign * limit),
-  ).draw();
-  choose(table.rows({ page: "current" }).data()[0]);
+const reveal = (id) => {
+  const element = document.getElementById(id);
+  const { top, bottom } = element.getBoundingClientRect();
+  if (top < 0 || bottom > innerHeight) element.closest("#list, #detail").scrollIntoView();
+};
+
+// The address always names the experiment, so that a link means the same when others are added.
+const browse = (changes, options) => change({ experiment: browsed.context.experiment.name, at: null, ...changes }, options);
+
+function choose(row, options) {
+  browse({ nodule: row.nodule.id, slice: null, hide: null, page: null }, options);
+  document.querySelector("#nodules .chosen button").focus({ preventScroll: !options });
 }
 
-function choose(row) {
-  if (row && row === chosen) return;
-  chosen = row;
-  d3.selectAll("#nodules tbody tr").classed("chosen", function () {
-    return row !== undefined && table.row(this).data() === row;
-  });
-  showNodule(row, dataset, experiment, model);
-  treeControls.fold.value = row?.path ? row.fold : 0;
-  drawTree();
-}
+d3.select("#filters").on("input", ({ target: { name, value, type } }) => {
+  const changes = { [name]: value, page: null };
+  if (name === "model" || name === "experiment") Object.assign(changes, { leaf: null, fold: null, nodule: browsed.chosen?.nodule.id });
+  if (name === "experiment") {
+    const other = DATA.experiments.find((each) => each.name === value);
+    Object.assign(changes, { model: null, readers: null, call: null });
+    if (other.dataset !== browsed.context.experiment.dataset) Object.assign(changes, NO_FILTERS, { nodule: null, slice: null, hide: null });
+  }
+  browse(changes, { isSmall: type !== "select-one" && name in state });
+});
+filters.clear.addEventListener("click", () => browse({ ...NO_FILTERS, page: null }));
 
-function clearFilters() {
-  d3.selectAll("#filters input, #filters [name=diagnosis]").property("value", "");
-  filter();
-}
-
-const listed = () => table.rows({ search: "applied" }).data().toArray();
-const linked = (nodule) => `#${nodule.id}`.toLowerCase() === location.hash.toLowerCase();
-
-// Choose a listed row, give it the keyboard, and put it in the address.
-function goTo(row) {
-  table.page(Math.floor(listed().indexOf(row) / table.page.len())).draw("page");
+d3.select("#nodules tbody").on("click", ({ target, detail }) => {
+  const row = target.closest("tr") && d3.select(target.closest("tr")).datum();
+  const isSelecting = detail > 0 && !getSelection().isCollapsed;
+  if (!row || isSelecting) return;
   choose(row);
-  document.querySelector("#nodules .chosen button").focus();
-  history.replaceState(null, "", `#${row.nodule.id}`);
-}
-
-// report.html#ID opens at that nodule. Filters are lifted only if they hide it.
-function followLink() {
-  const owner = DATA.experiments.findIndex((each) => DATA.datasets[each.dataset].nodules.some(linked));
-  if (owner >= 0 && !dataset.nodules.some(linked)) {
-    filters.experiment.value = owner;
-    chooseExperiment();
-  }
-  const row = table.rows().data().toArray().find(({ nodule }) => linked(nodule));
-  if (!row && !/^#N-/i.test(location.hash)) return;
-  if (row && !listed().includes(row)) {
-    if (row.predicted === undefined) filters.scope.value = "all";
-    clearFilters();
-  }
-  if (row) goTo(row);
-  else {
-    choose(undefined);
-    d3.select("#detail p").text("This report has no nodule with the id in that link.");
-  }
-  document.getElementById("browser").scrollIntoView();
-}
-
-const drawTree = () => showTree(model, Number(treeControls.fold.value), chosen);
-const openAll = (isOpen) => d3.selectAll("#tree-view details details").property("open", isOpen);
-
-d3.select("#nodules tbody").on("click", (event) => {
-  const row = table.row(event.target.closest("tr")).data();
-  if (!row) return;
-  goTo(row);
-  // On a narrow screen, the nodule is shown below the table.
-  const detail = document.getElementById("detail");
-  if (detail.getBoundingClientRect().top > event.currentTarget.getBoundingClientRect().bottom) detail.scrollIntoView();
-});
-d3.select("#nodules tbody").on("keydown", (event) => {
-  const step = { ArrowUp: -1, ArrowDown: 1 }[event.key];
-  if (!step) return;
+  if (detail > 0) reveal("viewer");
+}).on("keydown", (event) => {
+  const [rows, slices] = [{ ArrowUp: -1, ArrowDown: 1 }[event.key], { ArrowLeft: -1, ArrowRight: 1 }[event.key]];
+  if (event.altKey || !(rows || slices)) return;
   event.preventDefault();
-  const rows = listed();
-  const next = rows[rows.indexOf(table.row(event.target.closest("tr")).data()) + step];
-  if (next) goTo(next);
+  const next = browsed.listed[browsed.listed.indexOf(d3.select(event.target.closest("tr")).datum()) + rows];
+  if (next) choose(next, { isSmall: true });
+  if (slices && browsed.chosen) turnSlices(slices);
 });
-window.addEventListener("hashchange", followLink);
-filters.clear.addEventListener("click", clearFilters);
-d3.selectAll("form").on("submit", (event) => event.preventDefault());
-d3.select("#filters").on("input", ({ target }) => (({ experiment: chooseExperiment, model: chooseModel })[target.name] ?? filter)());
-treeControls.fold.addEventListener("input", drawTree);
-treeControls.expand.addEventListener("click", () => openAll(true));
-treeControls.collapse.addEventListener("click", () => openAll(false));
 
-fill(filters.experiment, DATA.experiments.map(({ name }, at) => [at, name]));
-chooseExperiment();
-followLink();
+d3.select("#previous").on("click", () => browse({ page: Math.max(browsed.page - 1, 1) }));
+d3.select("#next").on("click", () => browse({ page: Math.min(browsed.page + 1, browsed.last) }));
+d3.select("#copy-list").on("click", () => copyRows(listAsRows(browsed.context, browsed.listed)));
+d3.select("#save-list").on("click", () => {
+  const { experiment, model } = browsed.context;
+  saveRows(listAsRows(browsed.context, browsed.listed), `${experiment.name}-${model.name}-nodules.csv`);
+});
+d3.selectAll(".tabs [data-experiment]").property("hidden", (_, at, links) => !DATA.experiments.some(({ name }) => name === links[at].dataset.experiment));

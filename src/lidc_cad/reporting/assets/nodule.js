@@ -1,89 +1,80 @@
 // One nodule in full. Users' text is only ever set with .text(), so it cannot become markup.
 
 const VERDICTS = { outlined: "outlined, not rated", small: "under 3 mm", non_nodule: "non-nodule", unmarked: "no mark" };
-const percent = d3.format(".0%");
-const words = (name) => name.replaceAll("_", " ");
 
-function showNodule(row, dataset, experiment, model) {
-  const detail = d3.select("#detail").html("");
-  if (!row) return detail.append("p").text("No nodule meets these filters.");
+function showNodule(context, row, isListed) {
+  const heading = d3.select("#detail h2").html("");
+  d3.select("#shown").property("hidden", !row);
+  if (!row) return d3.select("#facts").text(state.nodule ? "This experiment's data set has no nodule with the id in that link." : "No nodule meets these filters.");
   const { nodule } = row;
-  const heading = detail.append("h3");
-  heading.append("a").attr("href", `#${nodule.id}`).attr("title", "A link to this nodule").text(nodule.id);
+  const link = addressWith({ experiment: context.experiment.name, nodule: nodule.id });
+  heading.append("a").attr("href", link).attr("title", "A link to this view").text(nodule.id);
   heading.append("span").text(`, ${nodule.patient}`);
   const facts = [
     nodule.diameter !== null && `${nodule.diameter.toFixed(1)} mm`,
-    nodule.slice !== null && `slice ${nodule.slice}`,
-    experiment.dataset === "lidc" && nodule.readers.length > 4 && `${nodule.readers.length} reading sessions`,
+    nodule.slice !== null && `centred on the scan's slice ${nodule.slice}`,
+    context.experiment.dataset === "lidc" && nodule.readers.length > 4 && `${nodule.readers.length} reading sessions`,
     nodule.diagnosis && `diagnosis: ${nodule.finding || nodule.diagnosis}`,
+    !isListed && "the filters leave it out of the list",
   ];
-  detail.append("p").text(facts.filter(Boolean).join("; "));
-  readersTable(detail.append("table"), nodule, dataset, experiment.rating);
-  detail.append("p").attr("class", "note")
-    .text("Each outline is on that reader's largest slice. Point at a rating for its scale." + (dataset.has_ct || experiment.dataset !== "lidc" ? "" : " Set images in the config to see CT."));
-
-  if (!row.predicted) return detail.append("p").text("It is not among this experiment's nodules.");
-  detail.append("h4").text(`Distribution of ${words(experiment.rating)}`);
-  pairedBars(detail.append("svg"), experiment.levels, row.shares, row.predicted, model.name);
-  detail.append("p").attr("class", "note").text(dataset.meanings[experiment.rating] ?? "");
-  if (row.path) pathList(detail, row, model);
+  d3.select("#facts").text(facts.filter(Boolean).join("; "));
+  showSlice(nodule, context.dataset);
+  showReaders(context, nodule);
+  showModels(context, row.place);
+  showPath(context.model, row);
 }
 
-function readersTable(table, nodule, dataset, predictedRating) {
-  const addRow = (title) => {
-    const row = table.append("tr");
-    row.append("th").attr("scope", "row").text(title);
-    return row.selectAll("td").data(nodule.readers).join("td");
-  };
-  addRow("Reader").text((reader, index) => reader.name ?? index + 1);
-  addRow("Outline").each(function (reader, index) {
-    if (reader.ratings) outline(d3.select(this).append("svg"), nodule.frame, reader, index);
-    else d3.select(this).text(VERDICTS[reader.verdict]);
-  });
-  dataset.ratings.forEach((rating, at) => {
-    const cells = addRow(words(rating)).text((reader) => reader.ratings?.[at] ?? "");
-    d3.select(cells.node().parentNode).classed("predicted", rating === predictedRating).attr("title", dataset.meanings[rating]);
-  });
+// Fill a table from rows of a title and cells. Its elements are kept, and so is the keyboard's place.
+function joinRows(table, rows) {
+  const lines = d3.select(table).selectAll("tr").data(rows).join("tr").classed("chosen", (row) => row.isChosen);
+  lines.selectAll("th").data((row) => [row.title]).join("th").attr("scope", "row").text(String);
+  return lines.selectAll("td").data((row) => row.cells.map((value) => ({ ...row, value }))).join("td");
 }
 
-function outline(svg, [left, top, side], reader, index) {
-  svg.attr("class", "outline").attr("viewBox", [left, top, side, side].join(" "))
-    .attr("role", "img").attr("aria-label", `Outline by reader ${index + 1}`);
-  if (reader.ct) svg.append("image").attr("href", reader.ct).attr("x", left).attr("y", top).attr("width", side).attr("height", side);
-  for (const [path, dashes] of [[reader.lines, null], [reader.holes, "3 3"]]) {
-    // Half a pixel puts the line through the middle of the pixels that it names.
-    if (path) svg.append("path").attr("d", path).attr("transform", "translate(0.5 0.5)")
-      .attr("stroke", DATA.colours.readers).attr("stroke-dasharray", dashes);
-  }
-}
+function showReaders({ dataset, experiment }, { readers }) {
+  const rows = dataset.ratings.map((rating, at) => ({
+    title: words(rating),
+    meaning: dataset.meanings[rating],
+    isChosen: rating === experiment.rating,
+    cells: readers.map(({ ratings }) => ratings?.[at] ?? ""),
+  }));
+  const verdicts = { title: "Verdict", cells: readers.map(({ verdict }) => VERDICTS[verdict] ?? "outlined") };
+  const cells = joinRows("#readers", [{ title: "Reader", isHead: true, cells: readers }, verdicts, ...rows]);
+  cells.filter((cell) => !cell.isHead).text(({ value }) => value).attr("title", ({ meaning }) => meaning);
 
-function pairedBars(svg, levels, readers, predicted, model) {
-  const series = [
-    { name: "Assigned (left)", shares: readers, colour: DATA.colours.readers },
-    { name: `${model}, held out (right)`, shares: predicted, colour: DATA.colours.model },
-  ];
-  const x = d3.scaleBand(levels, [0, 440]).padding(0.15);
-  const y = d3.scaleLinear([0, 1], [120, 34]);
-  const width = x.bandwidth() / 2;
-  svg.attr("class", "bars").attr("viewBox", "0 0 440 142").attr("role", "img")
-    .attr("aria-label", series.map(({ name, shares }) => `${name}: ${shares.map(percent).join(", ")}`).join(". "));
-  svg.append("g").attr("transform", "translate(0 120)").call(d3.axisBottom(x).tickSizeOuter(0));
-  series.forEach(({ name, shares, colour }, side) => {
-    svg.append("rect").attr("x", 10 + 150 * side).attr("y", 3).attr("width", 10).attr("height", 10).attr("fill", colour);
-    svg.append("text").attr("x", 24 + 150 * side).attr("y", 12).text(name);
-    const bars = svg.selectAll(null).data(shares).join("g")
-      .attr("transform", (share, at) => `translate(${x(levels[at]) + side * width} ${y(share)})`);
-    bars.append("rect").attr("width", width - 1).attr("height", (share) => y(0) - y(share)).attr("fill", colour);
-    bars.append("text").attr("x", width / 2).attr("y", -3).attr("text-anchor", "middle").text(percent);
+  cells.filter((cell) => cell.isHead).each(function ({ value: reader }, at) {
+    const label = d3.select(this).selectAll("label").data([at]).join("label").attr("title", "Show this reader's outline");
+    label.style("border-color", reader.ratings ? colourOf(at) : "transparent");
+    label.selectAll("input").data([at]).join("input").attr("type", "checkbox").property("hidden", !reader.ratings)
+      .property("checked", !hiddenReaders().includes(at + 1))
+      .on("change", () => change({ hide: toggled(hiddenReaders(), at + 1).join(".") }, { isSmall: true }));
+    label.selectAll("span").data([at]).join("span").text(reader.name ?? at + 1);
   });
 }
 
-function pathList(detail, row, model) {
+const toggled = (list, item) => (list.includes(item) ? list.filter((each) => each !== item) : [...list, item]);
+
+// The readers' distribution beside that of every model which predicted this nodule.
+function showModels(context, place) {
+  const { experiment, dataset } = context;
+  const found = experiment.models.map((model) => ({ model, ...rowOf({ ...context, model }, place) })).filter((row) => row.predicted);
+  const rows = found.map(({ model, predicted }) => ({ title: model.label, cells: predicted, colour: DATA.colours.model, isChosen: model === context.model }));
+  const above = found.length ? [{ title: words(experiment.rating), cells: experiment.levels }, { title: "Readers", cells: found[0].shares, colour: DATA.colours.readers }] : [];
+  joinRows("#models", [...above, ...rows])
+    .text(({ value, colour }) => (colour ? percent(value) : value))
+    .style("--share", ({ value, colour }) => (colour ? percent(value) : "0%"))
+    .style("--colour", ({ colour }) => colour && `${colour}77`);
+  d3.select("#meaning").text(found.length ? (dataset.meanings[experiment.rating] ?? "") : `It is not among the nodules of ${experiment.name}.`);
+}
+
+function showPath(model, row) {
+  const element = d3.select("#path").html("");
+  const nodes = pathIn(model, row.fold, row);
+  if (!nodes.length || !row.values) return;
   const tree = model.trees[row.fold];
-  const { nodes, values } = row.path;
-  detail.append("h4").text("Its path through the tree that never saw it");
-  detail.append("ol").selectAll("li").data(values).join("li")
+  element.append("h3").text(`Its path through the ${model.name} that never saw it`);
+  element.append("ol").selectAll("li").data(row.values).join("li")
     .text((value, at) => `${branch(model, tree, nodes[at], nodes[at + 1])} (it is ${value})`);
-  detail.append("p").text(`That leaf holds ${tree.cases[nodes.at(-1)]} training cases. Features named size are in pixels, and intensity in HU on CT. `)
-    .append("a").attr("href", "#tree").text("See it in the whole tree.");
+  element.append("p").text(`That leaf holds ${counted(tree.cases[nodes.at(-1)], "training case")}. Features named size are in pixels, and intensity in HU on CT. `)
+    .append("a").attr("href", addressWith({ nodule: row.nodule.id, fold: null, at: "tree" })).text("See it in the whole tree.");
 }
