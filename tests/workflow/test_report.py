@@ -154,7 +154,7 @@ def test_every_file_is_in_a_named_view_with_a_true_caption_and_no_path(results, 
     }
     with opened(results, tmp_path) as page:
         paths = page.locator("[data-path]").evaluate_all(
-            "all => all.map(e => [e.dataset.path, e.closest('.view').querySelector('h1').textContent])"
+            "all => all.map(e => [e.dataset.path, e.closest('.view').children[0].textContent])"
         )
         assert files - set(dict(paths)) == {"differences.md", "men/summary.md"}
         assert dict(paths)["spicules/figures/cohort_flow.png"] == "Experiment spicules: cohort"

@@ -1,7 +1,7 @@
 """A DICOM slice's pixels, in the scan's own units: for CT, Hounsfield units."""
 
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -24,19 +24,24 @@ _LOSSY = (uid.JPEGBaseline8Bit, uid.JPEGExtended12Bit, uid.JPEGLSNearLossless)
 
 def read_hounsfield(path: str | Path) -> np.ndarray:
     """Decode a file of one slice. In CT, padding outside the scanner's field becomes NaN."""
+    return read_parts(path, lambda whole: [whole])[0]
+
+
+def read_parts(path: str | Path, cut: Callable[[np.ndarray], list[np.ndarray]]) -> list[np.ndarray]:
+    """Decode only the parts that `cut` takes from a slice's stored values, which saves time."""
     with _explaining(path):
         if Path(path).stat().st_size > MAX_FILE_BYTES:
             raise InputError(f"{path} is larger than the limit of 64 MB for a slice")
         image = pydicom.dcmread(path, force=True)
         _check(image, path, most_frames=1)
-        return _in_units(image, 0)
+        return [_in_units(image, 0, part) for part in cut(_stored(image, 0))]
 
 
 def read_frame(image: pydicom.Dataset, index: int) -> np.ndarray:
     """Decode one slice of a multi-frame file that has been opened, as `read_hounsfield` does."""
     with _explaining(path := str(image.filename)):
         _check(image, path, most_frames=MAX_IMAGE_SIDE)
-        return _in_units(image, index)
+        return _in_units(image, index, _stored(image, index))
 
 
 def frame_attributes(image: pydicom.Dataset, index: int, sequence: str) -> pydicom.Dataset:
@@ -71,14 +76,22 @@ def _check(image: pydicom.Dataset, path: str | Path, most_frames: int) -> None:
         raise InputError(f"{path} has been through lossy compression, which changes its features")
 
 
-def _in_units(image: pydicom.Dataset, index: int) -> np.ndarray:
+def _stored(image: pydicom.Dataset, index: int) -> np.ndarray:
+    syntax, shape = image.file_meta.TransferSyntaxUID, (image.Rows, image.Columns)
+    if syntax.is_compressed:
+        return _decompressed(image, index).reshape(shape)
+    is_plain = syntax.is_little_endian and image.BitsStored == image.BitsAllocated == 16
+    if is_plain and len(image.PixelData) == 2 * shape[0] * shape[1]:  # as most CT is, and faster
+        return np.ndarray(shape, "<i2" if image.PixelRepresentation else "<u2", image.PixelData)
+    return pixel_array(image, index=index).reshape(shape)
+
+
+def _in_units(image: pydicom.Dataset, index: int, stored: np.ndarray) -> np.ndarray:
     scale = frame_attributes(image, index, "PixelValueTransformationSequence")
     is_ct = image.Modality == "CT"
     if is_ct and not ("RescaleSlope" in scale and "RescaleIntercept" in scale):
         raise ValueError("it has no rescale slope and intercept to give Hounsfield units")
-    is_compressed = image.file_meta.TransferSyntaxUID.is_compressed
-    stored = _decompressed(image, index) if is_compressed else pixel_array(image, index=index)
-    values = _rescaled(scale, stored.reshape(image.Rows, image.Columns))
+    values = _rescaled(scale, stored)
     if is_ct:
         values[(values < PADDING_BELOW) | _declared_padding(image, scale, values)] = np.nan
     return values
