@@ -18,7 +18,7 @@ from waits import command
 import lidc_cad
 from lidc_cad.nodules.from_point import outline_at
 
-CALLS, SCANS = 10, 20
+CALLS, SCANS = 10, 10
 
 
 def sheet(source: Path, folder: Path, count: int) -> pd.DataFrame:
@@ -40,7 +40,7 @@ def sheet(source: Path, folder: Path, count: int) -> pd.DataFrame:
 
 
 def prediction_rows(source: Path, folder: Path) -> list[list[str]]:
-    few, many = (sheet(source, folder, count) for count in (200, 2000))
+    few, many = (sheet(source, folder, count) for count in (200, 1000))
     calls = [
         command(folder, "predict", row.image, row.mask, "--out", "one.csv")
         for row in few[: CALLS + 1].itertuples()
@@ -50,7 +50,7 @@ def prediction_rows(source: Path, folder: Path) -> list[list[str]]:
     for what, table in {
         "A sheet of 200 masks": few,
         "A sheet of 200 points": few.drop(columns="mask"),
-        "A sheet of 2,000 points": many.drop(columns="mask"),
+        "A sheet of 1,000 points": many.drop(columns="mask"),
     }.items():
         table.to_csv(folder / "sheet.csv", index=False)
         wait = command(folder, "predict", "--table", "sheet.csv", "--out", "all.csv", "--cores", 2)
