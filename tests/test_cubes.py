@@ -183,3 +183,16 @@ def test_the_manuals_network_trains_and_is_scored(shared, tmp_path, monkeypatch,
     exec(next(code for *_, code in blocks("docs/python.md") if "import torch" in code), {})
     main(["score", "network.csv", "--out", "scored"])
     assert 0 < pd.read_csv("scored/scores.csv")["rps"][0] < 0.3
+
+
+def test_a_held_out_scanners_non_nodules_are_held_out(lidc):
+    patients = list(lidc.scans["patient_id"][::8])
+    data = lidc_cad.load(
+        cohort=patients, size=8, non_nodules=True, hold_out={"manufacturer": "Siemens"}
+    )
+    theirs = lidc.scans["series_uid"][
+        lidc.scans["manufacturer"].str.lower().str.startswith("siemens")
+    ]
+    is_theirs = data.nodules["series_uid"].isin(theirs)
+    assert (data.nodules[is_theirs].groupby("patient_id")["is_nodule"].sum() == 0).any()
+    assert (data.folds["fold"][is_theirs] == 0).all()

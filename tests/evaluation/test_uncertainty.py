@@ -145,3 +145,10 @@ def test_confidence_is_the_share_of_the_predicted_class():
     result = diagnosis_statistics.confidence(nodules, "diagnosis", 0)
     assert (result["first"], result["second"]) == pytest.approx((0.6, 0.9))
     assert result["p"] < 0.01
+
+
+def test_a_rare_kind_of_panel_does_not_cost_the_whole_its_interval():
+    cases = outcomes(0)
+    kept = (cases.n_readers == 4) | ((cases.n_readers == 1) & (np.arange(1500) < 20))
+    table = noise_floor(uncertainty.Outcomes(*(each[kept] for each in cases[:5]), cases.bootstrap))
+    assert table["floor_low"].isna().tolist() == [True, False, False]

@@ -8,6 +8,7 @@ import SimpleITK as sitk
 
 import lidc_cad
 from lidc_cad.cli import main
+from lidc_cad.datasets.prediction_files import read_predictions
 from lidc_cad.evaluation import conformal
 from lidc_cad.io.images import read_image
 from lidc_cad.io.masks import read_masks
@@ -200,3 +201,17 @@ def test_an_ordered_scales_sets_have_no_gaps():
     assert not has_gap[0].any()
     assert has_gap[1].any()
     assert conformal.sets(np.array([[0, 0.3, 0.4, 0.05, 0.25]]), 0.2).tolist() == [[0, 1, 1, 1, 1]]
+
+
+def test_score_tells_apart_a_patients_scans_and_two_models_tables(tmp_path):
+    data, _ = ingest(tmp_path, study(tmp_path, 4, ["Ann"]).assign(patient=list("AABB")))
+    table = lidc_cad.predict(tmp_path / "mine.csv", cores=1)
+    pd.concat(
+        [table.assign(model="a"), table.assign(model="b", p1=1, p2=0, p3=0, p4=0, p5=0)]
+    ).to_csv(tmp_path / "p.csv")
+    rows, left_out = read_predictions(tmp_path / "p.csv", data.scales["grade"], data)
+    assert left_out == []
+    assert (
+        rows["nodule_id"].tolist() == 2 * data.annotations.sort_values("row")["nodule_id"].tolist()
+    )
+    assert rows["p1"].tolist() == pytest.approx([*table["p1"], 1, 1, 1, 1])

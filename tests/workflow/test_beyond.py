@@ -9,6 +9,7 @@ import yaml
 from sklearn.metrics import roc_auc_score
 
 from lidc_cad.prediction.model_file import load_model
+from tests.manual import check_stated
 from tests.running import ROOT, snakemake
 
 
@@ -77,6 +78,12 @@ def test_beyond_yaml_gives_the_shipped_model_and_the_documented_scores(tmp_path)
         assert pd.read_csv(results / "tables/conformal.csv")["value"][0] == pytest.approx(90, abs=2)
     for row in pd.read_csv(tmp_path / "results/beyond/tables/leaderboard.csv").itertuples():
         assert re.search(rf"{row.rps:.4f} \|.*\| {row.aucdt:.1f} \| {row.accuracy:.1f} \|", page)
+
+    floor = pd.read_csv(tmp_path / "results/beyond/tables/ceiling.csv")
+    line = "| {0.readers} | {0.floor:.3f} ({0.floor_low:.3f} to {0.floor_high:.3f}) "
+    line += "| {0.model:.3f} | {0.difference:+z.3f} "
+    line += "({0.difference_low:z.3f} to {0.difference_high:z.3f}) |"
+    check_stated("docs/beyond.md", map(line.format, floor.itertuples()))
 
     shipped, fresh = load_model(), load_model(tmp_path / "results/beyond/models/best.npz")
     rows = np.linspace(shipped.fitted.low, shipped.fitted.high)

@@ -149,3 +149,12 @@ def test_the_default_run_gives_the_readmes_scores_and_says_little_else(tmp_path)
     assert audit.replace("audit/paper.png", "paper.png") == (ROOT / "docs/audit.md").read_text(), (
         "run `make docs`"
     )
+
+
+@pytest.mark.slow
+def test_with_few_patients_the_audit_claims_nothing(tmp_path):
+    few = {"cohort": [f"LIDC-IDRI-{n:04}" for n in range(1, 16)], "repeats": 1, "folds": 3}
+    snakemake(tmp_path, {"experiments": {"paper": few}})
+    verdicts = pd.read_csv(tmp_path / "results/paper/audit/claims.csv")["reproduces"]
+    assert verdicts[:6].tolist() == ["Too few patients to say"] * 4 + ["Not shown"] * 2
+    assert "cannot be tested on so few" in (tmp_path / "results/report.html").read_text("utf-8")

@@ -14,7 +14,7 @@ from lidc_cad.core.dataset import Dataset
 from lidc_cad.core.names import LIDC
 from lidc_cad.core.patch import Patch
 from lidc_cad.core.records import Exclusion
-from lidc_cad.datasets.cohorts import wanted_scans
+from lidc_cad.datasets.cohorts import held_out_patients, wanted_scans
 from lidc_cad.datasets.lidc.non_nodules import non_nodule_places
 from lidc_cad.datasets.opening import open_dataset, source_of
 from lidc_cad.datasets.sheet.stored import StoredSheet
@@ -22,7 +22,6 @@ from lidc_cad.errors import InputError
 from lidc_cad.evaluation.cohort import training_cohort
 from lidc_cad.evaluation.splits import VALIDATION, hashed_folds, is_locked
 from lidc_cad.evaluation.training_set import TrainingSet, columns_of
-from lidc_cad.features.region_2d import AIR
 from lidc_cad.nodules.filters import SCAN_COLUMNS, meets, person_of
 from lidc_cad.papers.zinovev2012.protocol import split
 from lidc_cad.settings.experiment import Experiment
@@ -147,7 +146,8 @@ class LoadedCohort:
             left_out += (
                 Exclusion(key, "non-nodule mark where a reader saw a nodule") for key in disputed
             )
-            nodules = pd.concat([nodules, others.assign(is_nodule=False)])
+            tested = others["patient_id"].isin(held_out_patients(dataset, experiment))
+            nodules = pd.concat([nodules, others.assign(is_nodule=False, held_out=tested)])
         self.nodules = nodules.set_index("nodule_id")
         values = pd.DataFrame(data.nodules.X, data.nodules.ids["nodule_id"], data.feature_names)
         self.features = values.iloc[
@@ -175,7 +175,6 @@ class LoadedCohort:
         """
         key = self.nodules.index[operator.index(place)]
         patch = self.cube(key) if self.size else self._box(key, 10, 0, self.has_images)
-        pixels = np.nan_to_num(patch.pixels, nan=AIR if patch.modality == "ct" else 0)
         return {
             "nodule_id": key,
             "patient_id": self.nodules["patient_id"][key],
@@ -183,7 +182,7 @@ class LoadedCohort:
             "is_nodule": bool(self.nodules["is_nodule"][key]),
             "label": self.labels.loc[key].to_numpy(np.float32, copy=True),
             "pmap": patch.pmap,
-            **({"patch": pixels.astype(np.float32)} if self.has_images else {}),
+            **({"patch": patch.padded.astype(np.float32)} if self.has_images else {}),
         }
 
     def readers(self, nodule_id: str) -> list[int | str]:
@@ -262,6 +261,7 @@ def _folds(
         own = np.where(data.held_out, VALIDATION, folds[: len(data.scored)])
     if experiment.validation == "locked":
         folds[nodules["patient_id"].map(is_locked).to_numpy(bool)] = VALIDATION
+    folds[nodules["held_out"].to_numpy(bool)] = VALIDATION
     known = dict(zip(nodules["patient_id"], own, strict=False))
     rest = zip(nodules["patient_id"].iloc[len(own) :], folds[len(own) :], strict=True)
     return np.array([*own, *(known.get(patient, fold) for patient, fold in rest)])

@@ -12,7 +12,6 @@ from joblib import cpu_count
 from lidc_cad.api.cohort import LoadedCohort, load
 from lidc_cad.core.records import Exclusion
 from lidc_cad.errors import InputError
-from lidc_cad.features.region_2d import AIR
 from lidc_cad.io.mask_files import write_nifti
 from lidc_cad.io.tables import write_csv, write_exclusions
 from lidc_cad.runtime.messages import counted, log, log_to
@@ -91,10 +90,9 @@ def _write_nodule(cohort: LoadedCohort, key: str, out: Path, box: dict[str, int]
     patch = cohort.cube(key) if cohort.size else crop(key, **box)
     arrays = {"pmap": patch.pmap}
     if patch.modality != "ct":
-        arrays["patch"] = np.nan_to_num(patch.pixels).astype(np.float32)
+        arrays["patch"] = patch.padded.astype(np.float32)
     elif cohort.has_images:
-        hu = np.nan_to_num(patch.pixels, nan=AIR)
-        arrays["patch"] = hu.round().clip(-(2**15), 2**15 - 1).astype(np.int16)
+        arrays["patch"] = patch.padded.round().clip(-(2**15), 2**15 - 1).astype(np.int16)
     for reader, mask in zip(cohort.readers(key), patch.masks, strict=True):
         arrays[f"reader_{quote(str(reader), safe='')}"] = mask.astype(np.uint8)
     place = dict(zip("xyz", cohort.place(key), strict=True)) if cohort.has_images else {}

@@ -75,6 +75,10 @@ class Dataset:
         """
         raise NotImplementedError
 
+    def scans_by_file(self) -> dict[str, str]:
+        """Return the `series_uid` of each image file that it names, by the file's full path."""
+        return {}
+
     def check_families(self, families: Iterable[str]) -> None:
         """Raise `InputError` if its images cannot give one of these families of features."""
 

@@ -69,6 +69,15 @@ class Patch:
         return self.masks.sum(axis=0, dtype=np.uint8)
 
     @property
+    def padded(self) -> np.ndarray:
+        """The pixels without NaN: air for CT, and otherwise the image's mean, which is 0."""
+        return np.nan_to_num(self.pixels, nan=self.padding)
+
+    @property
+    def padding(self) -> float:
+        return -1000.0 if self.modality == "ct" else 0.0
+
+    @property
     def pmap(self) -> np.ndarray:
         """The share of the masks that hold each voxel."""
         return self.votes / np.float32(max(len(self.masks), 1))

@@ -12,7 +12,7 @@ from lidc_cad.datasets.sheet import cohorts as sheet
 from lidc_cad.datasets.sheet.stored import StoredSheet
 from lidc_cad.errors import InputError
 from lidc_cad.nodules.cohort import Cohort, select_cohort
-from lidc_cad.nodules.filters import person_of
+from lidc_cad.nodules.filters import SCAN_COLUMNS, meets, person_of
 from lidc_cad.settings.cohort import CohortSettings
 
 
@@ -68,6 +68,18 @@ def wanted_scans(dataset: Dataset, chosen: CohortSettings) -> tuple[pd.Series, l
     if chosen.cohort == "first_release":
         return dataset.scans["first_release"], []
     return _listed(dataset, chosen.patient_file, chosen.cohort, "cohort")
+
+
+def held_out_patients(dataset: Dataset, chosen: CohortSettings) -> pd.Series:
+    """Return those with a scan that meets `hold_out`, if that asks nothing of nodules."""
+    scans, hold_out = dataset.scans, chosen.hold_out
+    is_met = pd.Series(bool(hold_out.conditions), scans.index)
+    for column in hold_out.conditions:
+        if column == "patients":
+            is_met &= _listed(dataset, hold_out.patient_file, hold_out.patients, "hold_out")[0]
+        else:
+            is_met &= meets(scans, hold_out, column) if column in SCAN_COLUMNS else False
+    return scans["patient_id"][is_met]
 
 
 def _listed(

@@ -1,5 +1,7 @@
 """Finding which of a data set's nodules is at each of some places."""
 
+import os
+
 import numpy as np
 import pandas as pd
 
@@ -13,16 +15,19 @@ _PLACE, _IN_SLICE = ["x", "y", "z"], ["centroid_x", "centroid_y", "z"]
 def nodules_at(dataset: Dataset, places: pd.DataFrame) -> pd.Series:
     """Return the id of the nearest nodule within its own radius or `REACH_MM`, or else "".
 
-    `places` has a `series_uid` or a `patient`, and numbers in `x`, `y` and `z`. Where the data set
-    has no patient coordinates, `centroid_x` and `centroid_y`, a column and a row, serve.
+    `places` has an `image`, `series_uid` and `patient`, and numbers in `x`, `y` and `z`. Where the
+    data set has no patient coordinates, `centroid_x` and `centroid_y`, a column and a row, serve.
     """
     nodules = dataset.nodules.merge(dataset.scans[["series_uid", "pixel_spacing"]])
     placed = dataset.coordinates.set_index("nodule_id")[_PLACE].reindex(nodules["nodule_id"])
     nodules[_PLACE] = placed.to_numpy(float)
     by = {key: dict(iter(nodules.groupby(key))) for key in ("series_uid", "patient_id")}
-    ids = []
+    uids, ids = dataset.scans_by_file(), []
     for row in places.to_dict("records"):
-        own = by["series_uid"].get(row["series_uid"], by["patient_id"].get(row["patient"]))
+        own = by["series_uid"].get(
+            uids.get(os.path.realpath(row["image"]), row["series_uid"]),
+            by["patient_id"].get(row["patient"]),
+        )
         # A patient's other scan has other coordinates.
         if (
             own is None

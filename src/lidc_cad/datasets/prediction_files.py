@@ -38,8 +38,8 @@ def read_predictions(
         shares = found
     if set(found) != set(shares):
         raise InputError(
-            f"{path} needs the columns {', '.join(shares)} for {scale.name}, or one titled "
-            "probability, but has "
+            f"{path} needs the columns {', '.join(shares)} for {scale.name}"
+            f"{', or one titled probability' * scale.ordered}, but has "
             f"{', '.join(found) or 'none of them'}."
         )
     of_readers = text.get("case", pd.Series("", text.index)).str.lower() == "annotation"
@@ -61,7 +61,7 @@ def read_predictions(
     if is_one:
         values = pd.DataFrame({"rest": 1 - values[shares[0]], PROBABILITY: values[shares[0]]})
     if is_predicted:  # a sheet has a row for each reader's mask
-        values = values.groupby(rows["nodule_id"]).transform("mean")[~rows.duplicated()]
+        values = values.groupby([rows[key] for key in rows]).transform("mean")[~rows.duplicated()]
         rows = rows.loc[values.index]
     totals = values.sum(axis=1)
     faults = {
@@ -100,7 +100,7 @@ def _matched(
     if "nodule_id" not in text or not text["nodule_id"].isin(dataset.nodules["nodule_id"]).any():
         places = text.reindex(columns=["x", "y", "z", "centroid_x", "centroid_y"], fill_value="")
         places = places.map(lambda cell: number(cell.replace(",", ".")))
-        names = text.reindex(columns=["patient", "series_uid"], fill_value="")
+        names = text.reindex(columns=["patient", "series_uid", "image"], fill_value="")
         text = text.assign(nodule_id=nodules_at(dataset, names.join(places)))
     is_lost = text["nodule_id"] == ""
     left_out += (

@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
+from lidc_cad.errors import InputError
 from lidc_cad.evaluation.fitting import fit
 from lidc_cad.evaluation.training_set import TrainingSet
 from lidc_cad.models.tree import LEAF, Tree
@@ -25,11 +26,14 @@ def resampled_trees(model: Model, data: TrainingSet, seed: int, threads: int) ->
     rng, count = np.random.default_rng(seed), patient.max() + 1
     halves = (rng.permutation(count)[patient] < count / 2 for _ in range(RESAMPLES))
     tasks = [partial(_tree, model, data, half, seed + at) for at, half in enumerate(halves)]
-    return in_processes(tasks, threads, "resampling")
+    return list(filter(None, in_processes(tasks, threads, "resampling")))
 
 
-def _tree(model: Model, data: TrainingSet, training: np.ndarray, seed: int) -> Tree:
-    return fit(model, data, training, seed).tree()
+def _tree(model: Model, data: TrainingSet, training: np.ndarray, seed: int) -> Tree | None:
+    try:
+        return fit(model, data, training, seed).tree()
+    except InputError:  # half of a small cohort may be too few for the model's filters or label
+        return None
 
 
 def cut_stability(tree: Tree, others: Sequence[Tree], X: np.ndarray) -> pd.DataFrame:
@@ -45,11 +49,11 @@ def cut_stability(tree: Tree, others: Sequence[Tree], X: np.ndarray) -> pd.DataF
             features, thresholds = (each[other.feature != LEAF] for each in other[:2])
             answers = pd.DataFrame(own[:, features] <= thresholds, dtype=float)
             with np.errstate(invalid="ignore", divide="ignore"):  # a cut may not divide these
-                likeness = answers.corrwith(pd.Series(own[:, feature] <= threshold)).abs()
-            found += (likeness >= ALIKE).any()
-            if len(alike := likeness[(likeness >= ALIKE) & (features == feature)]):
+                correlations = answers.corrwith(pd.Series(own[:, feature] <= threshold)).abs()
+            found += (correlations >= ALIKE).any()
+            if len(alike := correlations[(correlations >= ALIKE) & (features == feature)]):
                 same.append(thresholds[alike.idxmax()])
-        shares = (100 * count / len(others) for count in (found, len(same)))
+        shares = (100 * count / max(len(others), 1) for count in (found, len(same)))
         span = min(same, default=np.nan), max(same, default=np.nan)
         rows.append((feature, threshold, len(own), *shares, *span))
     columns = [

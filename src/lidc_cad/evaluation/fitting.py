@@ -140,6 +140,8 @@ def tuned(
     """
     if not model.tune:
         return model, ()
+    if data.nodules.ids["patient_id"][training].nunique() < 2:
+        raise InputError(f"the model {model.name} needs more than one training patient to tune on.")
     cases, (words, candidates) = cases_of(model, data), zip(*model.candidates(), strict=True)
     truth, scores = cases.shares[training[cases.nodule]], []
     for candidate in candidates:

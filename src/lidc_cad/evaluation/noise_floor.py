@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from lidc_cad.evaluation.intervals import estimate, estimate_columns
+from lidc_cad.evaluation.intervals import estimate, estimate_columns, guarded
 from lidc_cad.evaluation.metrics import rps
 from lidc_cad.evaluation.uncertainty import Outcomes
 
@@ -18,28 +18,29 @@ def noise_floor(outcomes: Outcomes) -> pd.DataFrame:
     n, below = outcomes.n_readers, outcomes.truth.cumsum(axis=1)[:, :-1]
     noise = (below * (1 - below)).mean(axis=1) / np.maximum(n - 1, 1)
     values = np.column_stack([np.ones(len(n)), noise, rps(outcomes.truth, outcomes.predicted)])
-    patients = outcomes.patients.to_numpy()
+    patients, groups = (
+        outcomes.patients.to_numpy(),
+        {str(count): n == count for count in np.unique(n)},
+    )
     # Each is (resamples, 3): the predictions, and the sums of their floors and of their scores.
     sums = {
-        str(count): outcomes.bootstrap.sums(patients[n == count], values[n == count])
-        for count in np.unique(n)
+        key: outcomes.bootstrap.sums(patients, values * own[:, None]) for key, own in groups.items()
     }
     with np.errstate(invalid="ignore", divide="ignore"):  # a resample may lack a kind of panel
         if "1" in sums:
             least = min(n[n > 1], default=1)
             variance = least * sums[str(least)][:, 1] / sums[str(least)][:, 0]
             sums["1"][:, 1] = sums["1"][:, 0] * (variance if least > 1 else np.nan)
-        # All nodules are summed afresh, as a rare kind of panel has no resamples of its own.
-        sums["all"] = outcomes.bootstrap.sums(patients, values)
-        sums["all"][:, 1] += sums["1"][:, 1] if "1" in sums else 0
-        rows = [
-            {
-                "readers": readers,
-                "share": 100 * each[0, 0] / len(n),
-                **estimate_columns("floor", estimate(each[:, 1] / each[:, 0])),
-                **estimate_columns("model", estimate(each[:, 2] / each[:, 0])),
-                **estimate_columns("difference", estimate((each[:, 2] - each[:, 1]) / each[:, 0])),
-            }
-            for readers, each in sums.items()
-        ]
+        sums["all"], groups["all"] = np.sum(list(sums.values()), axis=0), n > 0
+        rows = []
+        for key, each in sums.items():
+            _, floor, model = guarded(each / each[:, :1], len(set(patients[groups[key]]))).T
+            row = {"readers": key, "share": 100 * groups[key].mean()}
+            for name, means in {
+                "floor": floor,
+                "model": model,
+                "difference": model - floor,
+            }.items():
+                row |= estimate_columns(name, estimate(means))
+            rows.append(row)
     return pd.DataFrame(rows)

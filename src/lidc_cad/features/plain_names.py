@@ -67,17 +67,18 @@ _FAMILIES = {
 
 def plain_name(feature: str, is_ct: bool = True) -> PlainName:
     """Name a familiar feature with its unit, and any other by its kind and its column."""
-    column = feature.partition("@")[0]
+    column, _, region = feature.partition("@")
     family, _, rest = column.partition("_")
     if column in _FAMILIAR:
         words, unit = _FAMILIAR[column]
+        words += f" ({region})" * bool(region)
         is_z_score = unit == _HU and not is_ct
         return PlainName(
             *((words.replace("density", "intensity"), "SD") if is_z_score else (words, unit))
         )
     if family == "own":
         return PlainName(rest)
-    return PlainName(f"{_FAMILIES.get(family, family)} ({column})")
+    return PlainName(f"{_FAMILIES.get(family, family)} ({feature})")
 
 
 def are_familiar(features: Sequence[str]) -> list[bool]:

@@ -77,7 +77,7 @@ class ReadableTreeClassifier(TreeClassifier):
         check_scalar(self.unfamiliar_cost, "unfamiliar_cost", Real, min_val=0, max_val=1)
         values, shares = self._read_training_data(X, y)
         names = getattr(self, "feature_names_in_", []) if feature_names is None else feature_names
-        rows, taught = self._lessons(values, shares)
+        rows, taught = self._taught_cases(values, shares)
         targets = taught.cumsum(axis=1)[:, :-1] if self.ordered else taught
 
         costs, is_familiar = np.zeros(values.shape[1]), np.array(are_familiar(names))
@@ -90,7 +90,9 @@ class ReadableTreeClassifier(TreeClassifier):
         self.tree_ = _as_tree(search.best(self.max_leaves), cuts, taught, is_real)
         return self
 
-    def _lessons(self, values: np.ndarray, shares: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def _taught_cases(
+        self, values: np.ndarray, shares: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
         """Return the real cases followed by their variants, and the teachers' label of each."""
         if min(len(values), shares.shape[1]) == 1:
             return values, shares

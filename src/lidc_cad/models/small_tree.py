@@ -19,7 +19,7 @@ class Node(NamedTuple):
 
     rows: np.ndarray
     mean: np.ndarray  # of their targets
-    worth: float  # the squared error that its leaves explain, less what its cuts cost
+    merit: float  # the squared error that its leaves explain, less what its cuts cost
     feature: int = -1
     bin: int = -1
     children: tuple["Node", ...] = ()
@@ -73,8 +73,8 @@ class Search:
         return Node(rows, mean, float(mean @ total[2:]) if is_allowed else -np.inf)
 
     def _joined(self, node: Node, children: tuple[Node, ...]) -> Node:
-        worth = sum(child.worth for child in children) - self._costs[node.feature]
-        return node._replace(children=children, worth=worth)
+        merit = sum(child.merit for child in children) - self._costs[node.feature]
+        return node._replace(children=children, merit=merit)
 
     def _routed(self, node: Node, rows: np.ndarray) -> Node:
         """Send these rows down a tree's cuts."""
@@ -88,16 +88,16 @@ class Search:
     def _cuts(self, node: Node, count: int) -> list[Node]:
         """Split a node in two leaves, by each of the `count` best features that gain anything."""
         sums = _histograms(self._bins, self._summed, node.rows, self._width)
-        worths = _worths(sums, self._min_leaf) - self._costs[:, None]
+        merits = _merits(sums, self._min_leaf) - self._costs[:, None]
         least = len(node.rows) * (node.mean @ node.mean + 1e-12)
-        features = np.argsort(-worths.max(axis=1).round(9), kind="stable")[:count]
+        features = np.argsort(-merits.max(axis=1).round(9), kind="stable")[:count]
         return [
             self._routed(
-                node._replace(feature=int(at), bin=int(worths[at].argmax()), children=(_LEAF,) * 2),
+                node._replace(feature=int(at), bin=int(merits[at].argmax()), children=(_LEAF,) * 2),
                 node.rows,
             )
             for at in features
-            if worths[at].max() > least
+            if merits[at].max() > least
         ]
 
     def _grown(self, tree: Node, leaves: int) -> Node:
@@ -110,7 +110,7 @@ class Search:
             pairs = [(leaf, cut) for leaf in current for cut in options[id(leaf)]]
             if not pairs:
                 break
-            tree = self._swapped(tree, *max(pairs, key=lambda pair: pair[1].worth - pair[0].worth))
+            tree = self._swapped(tree, *max(pairs, key=lambda pair: pair[1].merit - pair[0].merit))
         return tree
 
     def _swapped(self, tree: Node, old: Node, new: Node) -> Node:
@@ -125,7 +125,7 @@ class Search:
         while len(other.leaves) > leaves:
             twigs = [(n, self._leaf(n.rows)) for n in other.nodes() if len(n.leaves) == 2]
             other = self._swapped(
-                other, *min(twigs, key=lambda pair: pair[0].worth - pair[1].worth)
+                other, *min(twigs, key=lambda pair: pair[0].merit - pair[1].merit)
             )
         return _better(tree, self._refined(other))
 
@@ -164,7 +164,7 @@ _LEAF = Node(np.empty(0, int), np.empty(0), 0.0)
 
 
 def _better(first: Node, second: Node) -> Node:
-    return second if second.worth > first.worth + 1e-9 else first
+    return second if second.merit > first.merit + 1e-9 else first
 
 
 @compiled()
@@ -189,9 +189,9 @@ def _histograms(bins: np.ndarray, values: np.ndarray, rows: np.ndarray, width: i
 
 
 @compiled()
-def _worths(sums: np.ndarray, min_leaf: int) -> np.ndarray:
+def _merits(sums: np.ndarray, min_leaf: int) -> np.ndarray:
     """Return what the two sides of each cut explain. `sums` has rows, real rows, then targets."""
-    worths, totals = np.full(sums.shape[:2], -np.inf), sums[0].sum(axis=0)
+    merits, totals = np.full(sums.shape[:2], -np.inf), sums[0].sum(axis=0)
     for feature in range(len(sums)):
         left = np.zeros(len(totals))
         for place in range(sums.shape[1]):
@@ -201,5 +201,5 @@ def _worths(sums: np.ndarray, min_leaf: int) -> np.ndarray:
                 below += (k > 1) * left[k] ** 2
                 above += (k > 1) * (totals[k] - left[k]) ** 2
             if min_leaf <= left[1] <= totals[1] - min_leaf:
-                worths[feature, place] = below / left[0] + above / (totals[0] - left[0])
-    return worths
+                merits[feature, place] = below / left[0] + above / (totals[0] - left[0])
+    return merits

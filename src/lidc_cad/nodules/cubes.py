@@ -29,8 +29,7 @@ def cube(patch: Patch, centre: np.ndarray, size: int, spacing: float) -> Patch:
     wanted = [middle + offsets for middle in np.linalg.solve(axes, centre - origin)]
     wanted[0] = known[0] if patch.is_flat else wanted[0]
     weights = list(map(_weights, known, wanted))
-    outside = -1000 if patch.modality == "ct" else 0
-    pixels = _resampled(np.nan_to_num(patch.pixels - outside, nan=0), weights) + outside
+    pixels = _resampled(patch.padded - patch.padding, weights) + patch.padding
     masks = np.zeros((len(patch.masks), *pixels.shape), bool)
     for result, mask in zip(masks, patch.masks, strict=True):
         box = [np.flatnonzero(mask.any(axis=others)) for others in ((1, 2), (0, 2), (0, 1))]

@@ -60,7 +60,7 @@ def predict_rows(
     """Return the table of predictions and, if asked to `keep` them, the first nodules predicted."""
     by_image = defaultdict(list)
     for place, (row, _) in enumerate(rows):
-        claim(options.files(f"{row.number}_{row.patient}"), check_only=True)
+        claim(options.files(_stem(row)), check_only=True)
         by_image[row.image].append((row, keep and place < MOST_PICTURED))
     warm_up(options.model.dimensions == 3)
     tasks = [partial(_predict_scan, own, options) for own in by_image.values()]
@@ -120,6 +120,10 @@ def _save_mask(region: Region, image: Image, path: Path) -> None:
     write_mask(region.masks, image, path)
 
 
+def _stem(row: Row) -> str:
+    return f"{row.number}_{row.patient}"
+
+
 def _predict_scan(
     rows: Sequence[tuple[Row, bool]], options: Options
 ) -> dict[int, tuple[dict[str, Any], Nodule | None]]:
@@ -128,9 +132,8 @@ def _predict_scan(
         try:
             if row.blank or row.fault or not row.drawing:
                 raise InputError(f"its {row.blank} is blank" if row.blank else row.fault)
-            stem = f"{row.number}_{row.patient}"
             table, (nodule,) = predict_drawing(
-                row.drawing, row.patient, stem, options, opener, is_one=True
+                row.drawing, row.patient, _stem(row), options, opener, is_one=True
             )
             found[row.number] = (
                 {**table.to_dict("records")[0], "error": ""},

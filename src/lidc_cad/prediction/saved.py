@@ -82,7 +82,7 @@ class SavedModel(NamedTuple):
             side = "at most" if row[feature] <= cut else "above"
             value, limit = (name.amount(each, digits) for each in (row[feature], cut))
             steps.append(f"{name.words} is {value}, {side} {limit}")
-        return "; ".join(steps)
+        return "; ".join(steps) or "the tree has only one leaf"
 
 
 def training_facts(

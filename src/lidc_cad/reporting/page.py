@@ -13,8 +13,6 @@ from urllib.parse import urlencode
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
-from lidc_cad.reporting.table import EMPTY
-
 ASSETS = Path(__file__).with_name("assets")
 # In one module, in this order. Those from `data` on are the nodule browser.
 _SCRIPTS = ("address", "tables", "views", "data", "viewer", "nodule", "tree", "list", "browser")
@@ -40,22 +38,19 @@ def render(
         trim_blocks=True,
     )
     # Pictures stay outside the packed data, so that each is decoded only when it is looked at.
-    pictures = {
-        key: picture
-        for dataset in (nodules["datasets"].values() if nodules else ())
-        for key, picture in dataset.pop("pictures").items()
-    }
+    datasets = nodules["datasets"] if nodules else {}
+    pictures = {key: url for each in datasets.values() for key, url in each["pictures"].items()}
+    datasets = {name: each | {"pictures": None} for name, each in datasets.items()}
     scripts = _SCRIPTS if nodules else _SCRIPTS[: _SCRIPTS.index("data")]
     page = environment.get_template("report.html").render(
         subjects=subjects,
-        nodules=nodules and _packed(nodules),
+        nodules=nodules and _packed(nodules | {"datasets": datasets}),
         pictures={key: Markup(picture) for key, picture in pictures.items()},
         script=Markup("").join(_asset(f"{name}.js") for name in scripts),
         asset=_asset,
         view_of=_view,
         address=lambda **state: f"#{urlencode(state, safe='/')}",
         caption_of=partial(_caption, captions),
-        no_rows=EMPTY,
     )
     return page.lstrip()
 

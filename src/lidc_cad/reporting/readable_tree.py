@@ -10,7 +10,7 @@ from matplotlib.collections import PolyCollection
 from matplotlib.figure import Figure
 
 from lidc_cad.core.scale import Scale
-from lidc_cad.evaluation.cut_stability import ALIKE, RESAMPLES
+from lidc_cad.evaluation.cut_stability import ALIKE
 from lidc_cad.features.plain_names import PlainName
 from lidc_cad.models.tree import LEAF, Tree
 from lidc_cad.reporting.palette import GREY, MODEL
@@ -63,7 +63,11 @@ def readable_figure(
         return y, bottom
 
     axes.text(
-        0.15, 0.25, f"A tree of {cuts + 1} leaves for {scale.title.lower()}", size=9, weight="bold"
+        0.15,
+        0.25,
+        f"{scale.title}: a tree of {f'{cuts + 1} leaves' if cuts else 'one leaf'}",
+        size=9,
+        weight="bold",
     )
     _headings(axes, scale)
     _, bottom = branch(0, 0, 0.85, "" if cuts else "All nodules")
@@ -140,7 +144,11 @@ def _outlines(axes: Axes, y: float, outlines: Sequence[Outline], zoom: float) ->
 
 
 def cuts_table(
-    rows: pd.DataFrame, features: Sequence[str], names: Sequence[PlainName], model: str
+    rows: pd.DataFrame,
+    features: Sequence[str],
+    names: Sequence[PlainName],
+    model: str,
+    resamples: int,
 ) -> Table:
     """`rows` come from `cut_stability`."""
     own = [names[at] for at in rows["feature"]]
@@ -160,9 +168,9 @@ def cuts_table(
         }
     )
     note = (
-        f"The tree was fitted again on {RESAMPLES} random halves of the patients. A cut is found "
+        f"The tree was fitted again on {resamples} random halves of the patients. A cut is found "
         "again if one of that tree's sorts its nodules alike, with a correlation of at least "
         f"{ALIKE}. Related features, such as diameter and area, often stand in for each other."
     )
     data = rows.assign(feature=[features[at] for at in rows["feature"]])
-    return Table(f"How stable the cuts of {model} are", data, shown, note)
+    return Table(f"How stable the cuts of {model} are", data, shown, note, empty="It has no cuts.")

@@ -22,7 +22,6 @@ INTERVALS = "Brackets hold 95% intervals from resampling patients."
 
 _DIGITS = {"rps": 3, "log_loss": 3, "auc": 3, "fine": 2, "finest": 4}
 _NUMERIC = re.compile(r"[-+<\d.,%()/ to]*")
-EMPTY = "No two can be compared."  # only a table of differences can have no rows
 _LATEX = {
     **{mark: "\\" + mark for mark in "&%$#_{}"},
     **{"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"},
@@ -37,13 +36,14 @@ class Table(NamedTuple):
     note: str = ""
     # For each cell of `shown`, any filters of the report's nodule browser that give its nodules.
     links: Sequence[Sequence[Mapping[str, str] | None]] = ()
+    empty: str = "No two can be compared."  # said in place of a table without rows
 
     def csv(self) -> bytes:
         return csv_bytes(self.data, float_format="%.6g")
 
     def markdown(self) -> str:
         cells = self.cells(markdown_text)
-        body = tabulate(**cells, tablefmt="pipe") if len(self.shown) else EMPTY
+        body = tabulate(**cells, tablefmt="pipe") if len(self.shown) else self.empty
         parts = (f"**{markdown_text(self.caption)}**", body, markdown_text(self.note))
         return "\n\n".join(filter(None, parts)) + "\n"
 
@@ -89,7 +89,13 @@ def write_table(table: Table, name: str, outputs: Outputs) -> None:
 
 def table_data(table: Table) -> dict[str, Any]:
     """Return a table as the report shows it."""
-    return {"caption": table.caption, "note": table.note, "links": table.links, **table.cells()}
+    return {
+        "caption": table.caption,
+        "note": table.note,
+        "links": table.links,
+        "empty": table.empty,
+        **table.cells(),
+    }
 
 
 def number(value: float, metric: str, signed: bool = False) -> str:

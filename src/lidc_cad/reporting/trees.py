@@ -13,6 +13,7 @@ from lidc_cad.reporting.palette import GREY, MODEL
 from lidc_cad.reporting.style import PAGE_WIDTH, level_ticks, styled
 
 _LEVELS = 3
+SAVED = -1  # in place of a fold, for the tree that was fitted on the whole cohort
 
 
 @styled
@@ -71,7 +72,7 @@ def tree_figure(
                 )
                 pending.append((child, depth + 1, target))
     figure.suptitle(f"The top three levels of {model}")
-    figure.supxlabel("Bars give the distribution of each node's training cases.")
+    figure.supxlabel("Bars give the distribution that each node predicts.")
     return figure
 
 

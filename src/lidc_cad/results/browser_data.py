@@ -15,8 +15,8 @@ from lidc_cad.nodules.labels import modal_rating
 from lidc_cad.nodules.stacks import CT_VALUES
 from lidc_cad.papers.zinovev2012.classes import CLASSES, DIAGNOSED, class_shares
 from lidc_cad.reporting import palette
-from lidc_cad.reporting.drawings import json_numbers
 from lidc_cad.reporting.table import METRIC_NAMES
+from lidc_cad.reporting.viewer_data import json_numbers
 from lidc_cad.results.finished import Finished
 
 
@@ -62,7 +62,8 @@ def _experiment(run: Finished, ids: pd.Index) -> dict[str, Any]:
     file = run.work / "trees.json"
     trees = read_json(file) if "trees" in run.settings.extras and file.exists() else {}
     cohorts, models = [_cohort(run, ids, cohort[scale.columns])], []
-    for name, own in run.predictions.where(repeat=1, case="nodule").held_out.by("model").items():
+    first = run.predictions.where(repeat=1, case="nodule").held_out
+    for name, own in first.by("model").items():
         rows = own.table.astype({"nodule_id": str}).set_index("nodule_id").loc[cohort.index]
         model = _model(run, cohort[scale.columns], rows) | {
             "name": name,
@@ -72,7 +73,8 @@ def _experiment(run: Finished, ids: pd.Index) -> dict[str, Any]:
         if "leaves" in (tree := trees.get(name, {})):
             model |= tree | {k: list(map(tree[k].get, rows.index)) for k in ("leaves", "values")}
         models.append(model)
-    cohorts[0]["folds"] = rows["fold"].tolist()
+    folds = first.table.astype({"nodule_id": str}).groupby("nodule_id")["fold"].first()
+    cohorts[0]["folds"] = folds[cohort.index].tolist()
 
     file = run.folder / "predictions_diagnosed.csv"
     if "diagnosis" in run.settings.extras and file.exists():

@@ -65,7 +65,7 @@ def contents(
         subjects.append(Subject(folder, title, title, tabs))
 
     subjects = [s._replace(tabs={k: v for k, v in s.tabs.items() if v}) for s in subjects]
-    if len(experiments) > 1:
+    if len(experiments) > 1 or len(comparisons) > 1:  # `compare` can pair one experiment's models
         overview += comparisons
     if not overview:  # a run of data sets alone
         first = (f"{each.key}/{next(iter(each.tabs)).lower()}" for each in subjects)

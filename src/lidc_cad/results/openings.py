@@ -1,19 +1,23 @@
 """The sentences that open an experiment: what was predicted, on what, and what won."""
 
+from collections.abc import Iterator
+
 import pandas as pd
 
 from lidc_cad.core.names import LIDC
 from lidc_cad.core.scale import OUTCOME
 from lidc_cad.evaluation.intervals import Bootstrap
+from lidc_cad.io.tables import read_csv
 from lidc_cad.reporting.table import METRIC_NAMES, number
 from lidc_cad.reporting.writer import Part
 from lidc_cad.results.finished import Finished
 from lidc_cad.runtime.messages import counted
+from lidc_cad.settings.cohort import name_of
 from lidc_cad.settings.model_types import MODEL_TYPES
 
 
 def of_experiment(run: Finished) -> Part:
-    return {"paragraphs": [_question(run), _winner(run)]}
+    return {"paragraphs": [_question(run), " ".join([_winner(run), *_elsewhere(run)])]}
 
 
 def _question(run: Finished) -> str:
@@ -21,7 +25,7 @@ def _question(run: Finished) -> str:
     readers, source = (
         ("radiologists", "LIDC") if settings.dataset == LIDC else ("readers", settings.dataset_name)
     )
-    target = f"the {readers}' {settings.scale.title.lower()} ratings, not a diagnosis"
+    target = f"the {readers}' {settings.rating.replace('_', ' ')} ratings, not a diagnosis"
     if settings.rating == OUTCOME:
         target = "the outcome, {1} against {0}".format(*settings.scale.labels)
     release = "'s first release" * (settings.cohort == "first_release")
@@ -58,7 +62,19 @@ def _winner(run: Finished) -> str:
     kinds = {model.name: f" ({MODEL_TYPES[model.type].title})" for model in run.settings.models}
     lead, score = ranked[0], number(means[ranked[0]], metric)
     best = (
-        f"The {'best' if ranked[1:] else 'only'} model is {lead}{kinds.get(lead, '')}. Its "
-        f"{METRIC_NAMES[metric]} in cross-validation is {score}, where lower is better."
+        f"The {'best model' if ranked[1:] else 'model of nodules'} is {lead}{kinds.get(lead, '')}. "
+        f"Its {METRIC_NAMES[metric]} in cross-validation is {score}, where lower is better."
     )
     return " ".join([best, *map(against, ["prior", *ranked[1:2]])])
+
+
+def _elsewhere(run: Finished) -> Iterator[str]:
+    """Give the lead model's score on each fixed test set."""
+    settings, metric = run.settings, run.settings.scale.proper_score
+    scores = read_csv(run.folder / "scores.csv").set_index(["subset", "model"])[metric]
+    places = {"validation": "On the held-out patients"} if settings.has_fixed_validation else {}
+    places |= {"external": f"Tested on {name_of(settings.test_on)}"} if settings.test_on else {}
+    for subset, place in places.items():
+        if (subset, lead := settings.lead_nodule_model) in scores:
+            ours, prior = (number(scores[subset, model], metric) for model in (lead, "prior"))
+            yield f"{place}, {lead} scores {ours}, and the prior {prior}."

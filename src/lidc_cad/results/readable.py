@@ -28,7 +28,10 @@ def readable(dataset: Dataset, stored: StoredExperiment, seed: int, writer: Resu
     unit = "mm" if is_in_mm else "pixels"
     writer.figure("readable_tree", readable_figure, tree, names, data.scale, outlines, unit)
     rows = cut_stability(tree, fits.resampled_trees, data.nodules.X)
-    writer.table("readable_cuts", cuts_table(rows, data.feature_names, names, model))
+    writer.table(
+        "readable_cuts",
+        cuts_table(rows, data.feature_names, names, model, len(fits.resampled_trees)),
+    )
 
 
 def _typical(tree: Tree, data: TrainingSet) -> dict[int, pd.Index]:

@@ -11,7 +11,7 @@ from lidc_cad.datasets.stored import StoredDataset
 from lidc_cad.features import MASKS
 from lidc_cad.io.atomic import read_json, write_json
 from lidc_cad.io.tables import read_csv, write_csv
-from lidc_cad.reporting.drawings import drawings
+from lidc_cad.reporting.viewer_data import drawings
 from lidc_cad.reporting.writer import ResultWriter
 from lidc_cad.results.description import describe
 from lidc_cad.runtime.installed import versions

@@ -8,7 +8,7 @@ from lidc_cad.datasets.sheet.stored import StoredSheet
 from lidc_cad.features import MASKS
 from lidc_cad.io.atomic import write_json
 from lidc_cad.reporting import style
-from lidc_cad.reporting.drawings import drawings
+from lidc_cad.reporting.viewer_data import drawings
 from lidc_cad.reporting.writer import ResultWriter
 from lidc_cad.results.description import describe
 from lidc_cad.runtime.installed import versions

@@ -116,13 +116,16 @@ def _trees(dataset: Dataset, stored: StoredExperiment, writer: ResultWriter) -> 
     data = stored.training_set(feature_tables(dataset, experiment, experiment.mask))
     models, names = [model for model in experiment.models if model.is_tree], data.feature_names
     whole = {model.name: fits.trees[model.name][VALIDATION] for model in models}
-    whole |= fits.saved_trees  # a readable model is shown as one tree everywhere
+    whole |= fits.saved_trees  # so that these agree with a readable model's own page
     used = sorted({at for model in models for at in columns_of(model, names)})
     write_text(trees.rules_text(whole, names), outputs["rules.txt"])
     write_csv(trees.importances(whole, names).iloc[used], outputs["importances.csv"], "%.6g")
     explorable = {
         name: trees.explorable_trees(
-            dict(sorted(fits.trees[name].items())), data, np.array(fits.folds)
+            dict(sorted(fits.trees[name].items()))
+            | ({trees.SAVED: whole[name]} if name in fits.saved_trees else {}),
+            data,
+            np.array(fits.folds),
         )
         for name in whole
         if name in experiment.nodule_models

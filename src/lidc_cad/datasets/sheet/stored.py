@@ -1,5 +1,6 @@
 """A sheet's data set as a run stores it."""
 
+import os
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from pathlib import Path
@@ -67,6 +68,10 @@ class StoredSheet(StoredDataset):
     @property
     def coordinates(self) -> pd.DataFrame:
         return self.nodules[["nodule_id", "x", "y", "z"]]
+
+    def scans_by_file(self) -> dict[str, str]:
+        folder, rows = self.results / self.about["folder"], self.scans[["image", "series_uid"]]
+        return {os.path.realpath(folder / image): uid for image, uid in rows.to_numpy().tolist()}
 
     def check_same_outcome(self, other: Dataset) -> None:
         """Refuse another data set whose positive outcome is this one's negative."""

@@ -77,7 +77,8 @@ def _findings(tables: Mapping[str, Table]) -> list[str]:
         row = rows[rows["metric"] == metric]
         low, high = row[["difference_low", "difference_high"]].iloc[0]
         better = (high < 0) if metric in LOSSES else (low > 0)
-        word = "no clear difference" if low <= 0 <= high else "better" if better else "worse"
+        is_clear = low > 0 or high < 0  # not so without an interval
+        word = "better" if better else "worse" if is_clear else "no clear difference"
         return f"{METRIC_NAMES[metric]} {with_interval(row, 'difference', True).iloc[0]}, {word}"
 
     def verdicts(rows: pd.DataFrame) -> str:

@@ -30,14 +30,18 @@ def long_scores(scores: pd.DataFrame) -> pd.DataFrame:
         .assign(metric=metric)
         for metric in METRIC_NAMES
     ]
-    return pd.concat(parts).dropna().sort_index(kind="stable")
+    return pd.concat(parts).dropna(subset="ours").sort_index(kind="stable")
 
 
 def paper_table(scores: pd.DataFrame) -> Table:
     data = published.TABLE_4.merge(long_scores(scores))
     data["verdict"] = np.select(
-        [data["paper"] > data["ours_high"], data["paper"] < data["ours_low"]],
-        ["above our interval", "below our interval"],
+        [
+            data["paper"] > data["ours_high"],
+            data["paper"] < data["ours_low"],
+            data["ours_low"].isna(),
+        ],
+        ["above our interval", "below our interval", "untested, with too few patients"],
         "within our interval",
     )
     shown = _labels(data).assign(

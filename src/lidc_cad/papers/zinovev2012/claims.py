@@ -30,15 +30,22 @@ def claims_table(tables: Mapping[str, Table], diagnosed: pd.DataFrame, seed: int
 
 
 def verdict(claims: Table) -> str:
-    is_met = claims.data["reproduces"].str.startswith("Yes")
+    found = claims.data["reproduces"]
+    is_met, headline = (
+        found.str.startswith("Yes"),
+        found[claims.data["claim"].str.contains("in cross-val")],
+    )
+    words = "reproduces" if is_met[headline.index].all() else "cannot be tested on so few patients"
+    words = "does not reproduce" if headline.str.startswith("No").any() else words
     return (
-        f"The paper's headline {'reproduces' if is_met[:2].all() else 'does not reproduce'}. "
+        f"The paper's headline {words}. "
         f"Of its {len(is_met)} claims, this run bears out {is_met.sum()}."
     )
 
 
 def _scores(scores: pd.DataFrame) -> Iterator[_Claim]:
     verdicts = {"within": "Yes", "above": "No, ours is lower", "below": "No, ours is higher"}
+    verdicts["untested,"] = "Too few patients to say"
     own = scores.query("model == 'bdt'")
     for row, ours in zip(own.to_dict("records"), with_interval(own, "ours"), strict=True):
         claim = f"The belief tree's {_name(row['metric'])} in {_SUBSETS[row['subset']]}, %"
@@ -59,7 +66,7 @@ def _leads(differences: pd.DataFrame) -> Iterator[_Claim]:
 
 def _on_diagnosis(diagnosed: pd.DataFrame, seed: int) -> Iterator[_Claim]:
     known = diagnosed[diagnosed["diagnosis"] != "indeterminate"]
-    calls = diagnosis_statistics.suspicion(known.assign(diameter=0))
+    calls = diagnosis_statistics.suspicion(known)
     tests = {
         "It gives fewer false positives than radiologists": (
             diagnosis_statistics.false_positives(calls),
@@ -74,7 +81,11 @@ def _on_diagnosis(diagnosed: pd.DataFrame, seed: int) -> Iterator[_Claim]:
     }
     for claim, (test, words) in tests.items():
         found = "Yes" if test["first"] < test["second"] else "No, the reverse"
-        ours = f"{words.format(**test)}; p {p_value(test['p'])}".replace("nan", "-")
+        ours = (
+            f"{words.format(**test)}; p {p_value(test['p'])}"
+            if test["cases"] and pd.notna(test["p"])
+            else "too few cases"
+        )
         yield claim, "stated", ours, found if test["p"] < 0.05 else "Not shown"
 
 

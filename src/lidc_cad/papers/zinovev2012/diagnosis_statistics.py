@@ -34,7 +34,7 @@ def suspicion(nodules: pd.DataFrame) -> pd.DataFrame:
         "radiologists": (known[[f"readers_{name}" for name in share_columns(5)]] @ _RATINGS).round(
             9
         ),
-        "size": known["diameter"],
+        "size": known.get("diameter", np.nan),
         "model_calls": known["model"] == "malignant",
         "radiologists_call": known["radiologists"] == "malignant",
     }

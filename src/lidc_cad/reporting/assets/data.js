@@ -7,7 +7,7 @@ function unpacked(base64) {
   return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip")));
 }
 
-// Read what drawings.py packs. Each line's `points` are rows and columns in turn, in half pixels.
+// Read what viewer_data.py packs. Each line's `points` are rows and columns in turn, in half pixels.
 function unpackLines(buffer) {
   const [count] = new Uint32Array(buffer, 0, 1);
   const heads = new Uint16Array(buffer, 4, 4 * count);

@@ -31,7 +31,7 @@ function joinRows(table, rows) {
   return lines.selectAll("td").data((row) => row.cells.map((value) => ({ ...row, value }))).join("td");
 }
 
-function showReaders({ dataset, experiment }, { readers }) {
+function showReaders({ dataset, experiment }, { id, readers }) {
   const rows = dataset.ratings.map((rating, at) => ({
     title: words(rating),
     meaning: dataset.meanings[rating],
@@ -47,7 +47,7 @@ function showReaders({ dataset, experiment }, { readers }) {
     label.style("border-color", reader.ratings ? colourOf(at) : "transparent");
     label.selectAll("input").data([at]).join("input").attr("type", "checkbox").property("hidden", !reader.ratings)
       .property("checked", !hiddenReaders().includes(at + 1))
-      .on("change", () => change({ hide: toggled(hiddenReaders(), at + 1).join(".") }, { isSmall: true }));
+      .on("change", () => change({ nodule: id, hide: toggled(hiddenReaders(), at + 1).join(".") }, { isSmall: true }));
     label.selectAll("span").data([at]).join("span").text(reader.name ?? at + 1);
   });
 }

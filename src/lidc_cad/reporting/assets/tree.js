@@ -1,7 +1,7 @@
 // A whole tree, as nested <details>, which the keyboard can already open and close.
 
 const treeControls = document.getElementById("tree-controls").elements;
-const foldName = (fold) => (Number(fold) ? `without fold ${fold}` : "on all folds");
+const foldName = (fold) => ({ "-1": "on the whole cohort, as saved", 0: "on all folds" })[fold] ?? `without fold ${fold}`;
 const leafOf = (model, fold, row) => row.leaves?.[Object.keys(model.trees).indexOf(`${fold}`)];
 let drawnTree = [];
 
