@@ -43,11 +43,18 @@ def pylidc_grouping(inputs: Inputs) -> float:
 
 
 def pylidc_cubes(inputs: Inputs) -> float:
-    """Resample each nodule once, with one reader's mask, and write nothing."""
+    """Resample each nodule's CT once, and every reader's mask on the same points."""
     pylidc = _pylidc(inputs["images"])
     scans = pylidc.query(pylidc.Scan).filter(pylidc.Scan.patient_id.in_(inputs["patients"]))
-    firsts = [nodule[0] for scan in scans for nodule in scan.cluster_annotations(verbose=False)]
-    return cpu_seconds(lambda: [a.uniform_cubic_resample(63, verbose=False) for a in firsts])[0]
+    nodules = [nodule for scan in scans for nodule in scan.cluster_annotations(verbose=False)]
+
+    def resample() -> None:
+        for first, *others in nodules:
+            *_, points = first.uniform_cubic_resample(63, return_irp_pts=True, verbose=False)
+            for other in others:
+                other.uniform_cubic_resample(63, False, points, verbose=False)
+
+    return cpu_seconds(resample)[0]
 
 
 def whole_job(inputs: Inputs) -> float:

@@ -146,9 +146,7 @@ def test_the_default_run_gives_the_readmes_scores_and_says_little_else(tmp_path)
     ):
         assert f"{row.ours:.1f} ({row.ours_low:.1f} to {row.ours_high:.1f})" in readme
     audit = (tmp_path / "results/paper/audit.md").read_text()
-    assert audit.replace("audit/paper.png", "paper.png") == (ROOT / "docs/audit.md").read_text(), (
-        "run `make docs`"
-    )
+    assert audit.replace("(audit/", "(") == (ROOT / "docs/audit.md").read_text(), "run `make docs`"
 
 
 @pytest.mark.slow

@@ -102,5 +102,5 @@ def _listed(value: Any, key: str = "") -> str:
 
 
 def _part(name: str, caption: str, rows: Mapping[str, str]) -> Part:
-    data = pd.DataFrame(rows.items(), columns=["What", "Was"])
+    data = pd.DataFrame(rows.items(), columns=["Item", "Value"])
     return table_part(f"{name}.md", Table(caption, data, data))

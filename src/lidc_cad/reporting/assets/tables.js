@@ -9,12 +9,14 @@ function fits(table) {
   return width <= room && !isSqueezed;
 }
 
-// Stack any table that does not fit. A cell then shows its column's title.
+// Let a wide table's numbers wrap, and stack it if that is not enough. A cell then shows its column's title.
 function fitTables(container) {
   for (const table of container.querySelectorAll("table:has(thead)")) {
     const titles = [...table.tHead.rows[0].cells].map((cell) => cell.textContent);
-    table.classList.remove("stacked");
+    table.classList.remove("stacked", "tight");
     table.classList.toggle("wide", titles.length > 8);
+    if (fits(table)) continue;
+    table.classList.add("tight");
     if (fits(table)) continue;
     for (const cell of table.querySelectorAll("td")) cell.dataset.label = titles[cell.cellIndex];
     table.classList.add("stacked");
