@@ -24,6 +24,7 @@ def test_model_defaults_are_the_estimators_own():
     for model in Experiment(models=[kind for kind in MODEL_TYPES if kind != "sklearn"]).models:
         defaults = estimator_of(model.type)().get_params()
         defaults.pop("random_state", None)
+        defaults.pop("ordered", None)  # the scale says
         assert model.estimator_settings == json.loads(json.dumps(defaults))
 
 

@@ -1,4 +1,4 @@
-"""What each experiment reads, and what it writes."""
+"""What each experiment and data set reads, and what it writes."""
 
 from lidc_cad.io.folders import file_checksum
 
@@ -145,3 +145,23 @@ def earlier_records(wildcards):
 def captions(wildcards):
     files = sorted((ROOT / "workflow/report").glob("*.rst"))
     return {path.stem: " ".join(path.read_text("utf-8").split()) for path in files}
+
+
+def sheets_where(has_images):
+    return "|".join(name for name, rows in ROWS.items() if rows.has_images == has_images) or "(?!)"
+
+
+def sheet_inputs(name):
+    """List what `ingest_sheet` writes for one data set."""
+    files = SHEET_TABLES + [f"{SHEET}/features.csv"] * ROWS[name].has_images
+    return [file.replace("{dataset}", name) for file in files]
+
+
+def sheet_results(name):
+    in_3d = [f"{SHEET}/{features_file(REGIONS[0])}"] * ROWS[name].has_volumes
+    return sheet_inputs(name) + [file.replace("{dataset}", name) for file in SHEET_DESCRIBED + in_3d]
+
+
+def if_they_apply(files):
+    """Name outputs that only the data can call for. The step writes those that apply, and no others."""
+    return lambda job: [str(file).replace("{dataset}", job.dataset) for file in files]

@@ -6,26 +6,6 @@ SHEET_TABLES += [f"{SHEET}/exclusions.csv", f"{SHEET_WORK}/sheet.json", f"{SHEET
 SHEET_DESCRIBED = [f"{SHEET}/provenance.json", f"{SHEET}/{PAGE}/describe.json", f"{SHEET_WORK}/drawings.json"]
 
 
-def sheets_where(has_images):
-    return "|".join(name for name, rows in ROWS.items() if rows.has_images == has_images) or "(?!)"
-
-
-def sheet_inputs(name):
-    """List what `ingest_sheet` writes for one data set."""
-    files = SHEET_TABLES + [f"{SHEET}/features.csv"] * ROWS[name].has_images
-    return [file.replace("{dataset}", name) for file in files]
-
-
-def sheet_results(name):
-    in_3d = [f"{SHEET}/{features_file(REGIONS[0])}"] * ROWS[name].has_volumes
-    return sheet_inputs(name) + [file.replace("{dataset}", name) for file in SHEET_DESCRIBED + in_3d]
-
-
-def if_they_apply(files):
-    """Name outputs that only the data can call for. The step writes those that apply, and no others."""
-    return lambda job: [str(file).replace("{dataset}", job.dataset) for file in files]
-
-
 for rule_name, has_images in (("ingest_sheet", True), ("ingest_ratings", False)):
 
     rule ingest_sheet:

@@ -5,6 +5,7 @@ from lidc_cad.datasets.clinical.ids import TITLED_AS_ID, is_id
 from lidc_cad.datasets.clinical.patients import Patients, find_patients
 from lidc_cad.datasets.clinical.table import check_no_codes, read_clinical_table
 from lidc_cad.errors import InputError
+from lidc_cad.io.user_tables import plain
 from lidc_cad.papers.wichard2008.protocol import BinaryCases, Entry
 from lidc_cad.papers.wichard2008.screening import suspicious, unusable
 from lidc_cad.runtime.messages import log
@@ -20,7 +21,8 @@ def table_entry(chosen: TableTournament) -> Entry:
         for at, name in enumerate(cases.values.columns[:30])
     ]
     names = ", ".join(kinds + ["..."] * (cases.values.shape[1] > 30))
-    about = f"The class is the column {chosen.target}. Features: {names}. {patients.described()}"
+    about = f"The class is the column {plain(chosen.target)}. Features: {names}. "
+    about += patients.described()
     return Entry(cases, about, left_out, chosen.own_files)
 
 
