@@ -170,7 +170,9 @@ def test_every_file_is_in_a_named_view_with_a_true_caption_and_no_path(results, 
         )
         assert results.parent.name not in "".join([page.text_content("main"), *contents])
         assert min(map(len, page.locator("img").evaluate_all("all => all.map(i => i.alt)"))) > 40
-        go(page, "view=nodules&model=tdt&fold=0")
+        go(page, "view=paper/trees")
+        page.click("text=Open the whole of tdt")
+        expect(page.locator("#tree .on-path > .leaf")).to_be_in_viewport()
         assert "Figure 3" not in page.inner_text("#tree")
 
 
@@ -390,6 +392,9 @@ def test_each_slice_has_every_readers_outline_and_wheel_and_keys_turn_them(resul
 def test_every_view_fits_the_screen_and_a_link_shows_its_nodule(results, tmp_path, lidc, width):
     with opened(results, tmp_path, lidc.nodules["nodule_id"][5], width, 700) as page:
         expect(page.locator("#viewer")).to_be_in_viewport(ratio=0.95)
+        go(page, "view=paper/diagnosis")
+        page.locator(".view:visible td a").first.click()
+        expect(page.locator("#count")).to_be_in_viewport()
         for view in views(page):
             go(page, f"view={view}")
             right = page.locator(".view:visible :is(td, img, select):visible").evaluate_all(

@@ -107,6 +107,8 @@ def _show(predictions: pd.DataFrame, done: pd.DataFrame, model: SavedModel, out:
     unit = "row" if "row" in done else "label"
     for row in done.head(_SHOWN).to_dict("records") if "path" in done else ():
         print(f"The path of {unit} {row[unit]:g}: {row['path']}.")
+    if "path" in done and done["edge_offset"].any():
+        print("Those values are of the mask with its edge placed from the image.")
     for row in done[done["warnings"] != ""].head(_SHOWN).to_dict("records"):
         _warn(f"{unit} {row[unit]} is unlike the training data: {row['warnings']}")
     if len(failed := predictions.drop(done.index)):

@@ -159,7 +159,7 @@ def cuts_table(
             "Nodules": rows["nodules"].map("{:,}".format),
             "Found again, %": rows["any_feature"].map("{:.0f}".format),
             "On the same feature, %": rows["same_feature"].map("{:.0f}".format),
-            "There at": [
+            "Its range there": [
                 f"{name.amount(row.lowest, 12)} to {name.amount(row.highest, 12)}"
                 if row.same_feature
                 else "-"
@@ -169,8 +169,9 @@ def cuts_table(
     )
     note = (
         f"The tree was fitted again on {resamples} random halves of the patients. A cut is found "
-        "again if one of that tree's sorts its nodules alike, with a correlation of at least "
-        f"{ALIKE}. Related features, such as diameter and area, often stand in for each other."
+        "again if some cut of the new tree sorts its nodules alike, with a correlation of at least "
+        f"{ALIKE}. Related features, such as diameter and area, often stand in for each other. "
+        "The cuts are in the order of the figure."
     )
     data = rows.assign(feature=[features[at] for at in rows["feature"]])
     return Table(f"How stable the cuts of {model} are", data, shown, note, empty="It has no cuts.")

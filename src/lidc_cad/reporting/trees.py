@@ -8,6 +8,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from lidc_cad.evaluation.training_set import TrainingSet
+from lidc_cad.features.plain_names import PlainName
 from lidc_cad.models.tree import LEAF, Tree
 from lidc_cad.reporting.palette import GREY, MODEL
 from lidc_cad.reporting.style import PAGE_WIDTH, level_ticks, styled
@@ -88,11 +89,12 @@ def importances(trees: Mapping[str, Tree], feature_names: Sequence[str]) -> pd.D
 
 
 def explorable_trees(
-    trees: Mapping[int, Tree], data: TrainingSet, folds: np.ndarray
+    trees: Mapping[int, Tree], data: TrainingSet, folds: np.ndarray, names: Sequence[PlainName]
 ) -> dict[str, Any]:
     """Return each fold's tree and, by nodule, its leaf in each of them.
 
     `values` are those of the features on a nodule's path, in the tree that never saw it.
+    `names` has each feature's words and unit.
     """
     ids, values = data.nodules.ids["nodule_id"], {}
     for key, row, fold in zip(ids, data.nodules.X, folds.tolist(), strict=True):
@@ -110,7 +112,7 @@ def explorable_trees(
         for fold, tree in trees.items()
     }
     return {
-        "features": data.feature_names,
+        "features": names,
         "trees": listed,
         "values": values,
         "leaves": dict(zip(ids, reached, strict=True)),

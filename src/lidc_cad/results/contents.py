@@ -5,8 +5,10 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 
 from lidc_cad.core.names import LIDC, PAGE
+from lidc_cad.evaluation.splits import VALIDATION
 from lidc_cad.io.atomic import read_json
 from lidc_cad.reporting.page import Subject
+from lidc_cad.reporting.trees import SAVED
 from lidc_cad.reporting.writer import Part
 from lidc_cad.results import openings
 from lidc_cad.results.finished import Finished
@@ -48,6 +50,7 @@ def contents(
         overview.append(opening | {"heading": f"Experiment {name}", "view": f"{name}/scores"})
         tabs = _sorted(parts, _EXPERIMENT)
         tabs["Scores"].insert(0, opening)
+        tabs["Trees"][:0] = [_tree_links(run)] * bool(tabs["Trees"])
         tabs["Settings"] = [settings_part(run.settings), *provenance_parts(run.provenance)]
         subjects.append(Subject(name, name, f"Experiment {name}", tabs))
     for name in tournaments:
@@ -73,6 +76,22 @@ def contents(
             {"heading": s.title, "view": view} for s, view in zip(subjects, first, strict=True)
         ]
     return [Subject("", "Overview", "Overview", {"Overview": overview}), *subjects]
+
+
+def _tree_links(run: Finished) -> Part:
+    """Lead to each tree that is pictured here, as the nodule browser opens it."""
+    links = {
+        f"Open the whole of {model.name}, whose leaves lead to their nodules": {
+            "view": "nodules",
+            "experiment": run.name,
+            "model": model.name,
+            "fold": SAVED if model.type == "readable" else VALIDATION,
+            "at": "tree",
+        }
+        for model in run.settings.models
+        if model.is_tree and model.name in run.settings.nodule_models
+    }
+    return {"links": links}
 
 
 def _parts(results: Path, folder: str, is_tournament: bool = False) -> dict[str, Part]:

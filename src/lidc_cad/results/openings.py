@@ -65,7 +65,9 @@ def _winner(run: Finished) -> str:
         f"The {'best model' if ranked[1:] else 'model of nodules'} is {lead}{kinds.get(lead, '')}. "
         f"Its {METRIC_NAMES[metric]} in cross-validation is {score}, where lower is better."
     )
-    return " ".join([best, *map(against, ["prior", *ranked[1:2]])])
+    shown = run.settings.lead_nodule_model
+    aside = [f"Where a table or figure has one model, it is {shown}."] * (shown != lead)
+    return " ".join([best, *map(against, ["prior", *ranked[1:2]]), *aside])
 
 
 def _elsewhere(run: Finished) -> Iterator[str]:

@@ -41,7 +41,11 @@ def settings_part(settings: Experiment) -> Part:
     cohort = {"all": "every patient", "first_release": "the first release"}.get(
         str(settings.cohort)
     )
-    listed = f"those in {settings.patient_file.name}" if settings.patient_file else "as listed"
+    listed = (
+        f"those in {settings.patient_file.name}"
+        if settings.patient_file
+        else f"{len(settings.cohort)} listed"
+    )
     limits = [
         f"at least {settings.min_readers} readers" * (settings.min_readers > 1),
         f"at least {settings.min_size} x {settings.min_size} pixels" * (settings.min_size > 0),

@@ -16,6 +16,7 @@ from lidc_cad.evaluation.intervals import Bootstrap, score_table
 from lidc_cad.evaluation.splits import VALIDATION
 from lidc_cad.evaluation.subgroups import subgroup_scores
 from lidc_cad.evaluation.training_set import columns_of, feature_tables
+from lidc_cad.features.plain_names import PlainName, plain_name
 from lidc_cad.io.atomic import write_json, write_text
 from lidc_cad.io.tables import write_csv
 from lidc_cad.nodules.cohort import example_nodule
@@ -120,12 +121,14 @@ def _trees(dataset: Dataset, stored: StoredExperiment, writer: ResultWriter) -> 
     used = sorted({at for model in models for at in columns_of(model, names)})
     write_text(trees.rules_text(whole, names), outputs["rules.txt"])
     write_csv(trees.importances(whole, names).iloc[used], outputs["importances.csv"], "%.6g")
+    in_words = [plain_name(name, dataset.modality == "ct") for name in names]
     explorable = {
         name: trees.explorable_trees(
             dict(sorted(fits.trees[name].items()))
             | ({trees.SAVED: whole[name]} if name in fits.saved_trees else {}),
             data,
             np.array(fits.folds),
+            in_words if name in fits.saved_trees else list(map(PlainName, names)),
         )
         for name in whole
         if name in experiment.nodule_models

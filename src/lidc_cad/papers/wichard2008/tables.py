@@ -97,7 +97,7 @@ def winner(scores: pd.DataFrame) -> str:
     rows = scores[scores["training"] == "unbalanced"].rename(columns={"auc_mean": "auc"})
     best = rows.sort_values("auc", ascending=False, kind="stable").head(1)
     area, model = with_interval(best, "auc").iloc[0], best["model"].iloc[0]
-    return f"The highest held-out AUC is {area}, by the ensemble {model}."
+    return f"Without balancing the classes, the highest held-out AUC is {area}, by {model}."
 
 
 def verdict(scores: pd.DataFrame) -> str:

@@ -7,6 +7,7 @@ from lidc_cad.papers.zinovev2012.classes import CLASS_OF_RATING, CLASSES, DIAGNO
 from lidc_cad.papers.zinovev2012.confusion import SOURCES_BY_TABLE, confusion_matrix
 from lidc_cad.reporting.table import Table
 
+_TIES = "A tie goes to the lower class, so evenly split readers can count as benign."
 _FILTERS = {"radiologists": "readers", "model": "call", "diagnosis": "diagnosis"}  # the report's
 
 
@@ -30,7 +31,7 @@ def classes_table(diagnosed: pd.DataFrame) -> Table:
     note = (
         f"The last three columns count the {len(diagnosed)} nodules with a diagnosis, from the "
         "whole collection and not just this experiment's cohort. The "
-        "radiologists' and the model's class is the one with the largest summed share."
+        f"radiologists' and the model's class is the one with the largest summed share. {_TIES}"
     )
     return Table("Table 3. Ratings and diagnoses as three classes", data, shown, note)
 
@@ -45,7 +46,7 @@ def agreeing_pair_table(diagnosed: pd.DataFrame, number: int, model: str) -> Tab
     note = (
         f"Agreement {agreement.agree} of {agreement.total}, false negatives "
         f"{agreement.false_negatives}, false positives {agreement.false_positives}. Indeterminate "
-        f"is neither. The model is {model}, fitted without the nodule's patient."
+        f"is neither. The model is {model}, fitted without the nodule's patient. {_TIES}"
     )
     caption = f"Table {number}. Where the {first} and the {second} agree, against the {third}"
     links = [

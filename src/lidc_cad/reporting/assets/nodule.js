@@ -72,9 +72,9 @@ function showPath(model, row) {
   const nodes = pathIn(model, row.fold, row);
   if (!nodes.length || !row.values) return;
   const tree = model.trees[row.fold];
-  element.append("h3").text(`Its path through the ${model.name} that never saw it`);
+  element.append("h3").text(`Its path in ${model.name}, fitted without it`);
   element.append("ol").selectAll("li").data(row.values).join("li")
-    .text((value, at) => `${branch(model, tree, nodes[at], nodes[at + 1])} (it is ${value})`);
+    .text((value, at) => `${branch(model, tree, nodes[at], nodes[at + 1])} (it is ${amount(model.features[tree.feature[nodes[at]]], value)})`);
   element.append("p").text(`That leaf holds ${counted(tree.cases[nodes.at(-1)], "training case")}. Features named size are in pixels, and intensity in HU on CT. `)
     .append("a").attr("href", addressWith({ nodule: row.nodule.id, fold: null, at: "tree" })).text("See it in the whole tree.");
 }

@@ -4,7 +4,7 @@
 function fits(table) {
   const [room, width] = [table.parentNode.clientWidth + 1, table.offsetWidth];
   table.style.width = "max-content";
-  const isSqueezed = room < 600 && table.offsetWidth > 1.6 * room;
+  const isSqueezed = room < 600 && table.offsetWidth > 1.6 * room && table.tBodies[0].rows[0]?.textContent.length > 40;
   table.style.width = "";
   return width <= room && !isSqueezed;
 }

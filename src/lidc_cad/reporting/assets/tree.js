@@ -1,14 +1,18 @@
 // A whole tree, as nested <details>, which the keyboard can already open and close.
 
 const treeControls = document.getElementById("tree-controls").elements;
-const foldName = (fold) => ({ "-1": "on the whole cohort, as saved", 0: "on all folds" })[fold] ?? `without fold ${fold}`;
+const foldName = (fold) => ({ "-1": "on the whole cohort, as saved", 0: "on all but the validation set" })[fold] ?? `without fold ${fold}`;
 const leafOf = (model, fold, row) => row.leaves?.[Object.keys(model.trees).indexOf(`${fold}`)];
 let drawnTree = [];
 
 function branch(model, tree, parent, child) {
   const sign = child === tree.left[parent] ? "≤" : ">";
-  return `${model.features[tree.feature[parent]]} ${sign} ${tree.threshold[parent]}`;
+  const feature = model.features[tree.feature[parent]];
+  return `${feature[0]} ${sign} ${amount(feature, tree.threshold[parent])}`;
 }
+
+// A feature is its words and its unit.
+const amount = ([, unit], value) => (unit === "%" ? `${+(100 * value).toPrecision(5)}%` : `${value} ${unit}`.trim());
 
 // The nodes from the root to a nodule's leaf, or none if there is no such tree or nodule.
 function pathIn(model, fold, row) {
