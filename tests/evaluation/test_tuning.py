@@ -4,11 +4,12 @@ import pytest
 from sklearn.model_selection import GridSearchCV, PredefinedSplit
 
 from lidc_cad.errors import InputError
-from lidc_cad.evaluation.fitting import TUNING_FOLDS, fit
+from lidc_cad.evaluation.fitting import fit
 from lidc_cad.evaluation.metrics import rps
 from lidc_cad.models import BeliefTreeClassifier
 from lidc_cad.models.inner_folds import inner_folds
 from lidc_cad.settings.experiment import Experiment
+from lidc_cad.settings.models import TUNING_FOLDS
 from lidc_cad.settings.project import checked
 
 LEAVES = {"min_samples_leaf": [5, 40, 300]}

@@ -14,9 +14,7 @@ from lidc_cad.evaluation.training_set import Cases, TrainingSet, columns_of
 from lidc_cad.models.base import DistributionClassifier, fitted
 from lidc_cad.models.inner_folds import inner_folds
 from lidc_cad.models.tree import Tree
-from lidc_cad.settings.models import Model
-
-TUNING_FOLDS = 5
+from lidc_cad.settings.models import TUNING_FOLDS, Model
 
 
 class Trial(NamedTuple):

@@ -2,8 +2,8 @@
 
 import pandas as pd
 
-from lidc_cad.evaluation.fitting import TUNING_FOLDS
 from lidc_cad.reporting.table import Table
+from lidc_cad.settings.models import TUNING_FOLDS
 
 
 def tuning_table(trials: pd.DataFrame, is_ordered: bool) -> Table:

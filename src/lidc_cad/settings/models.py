@@ -25,7 +25,7 @@ Correlation = Annotated[Number, Field(gt=0, le=1)]
 # An experiment fills in its own value of these where a model gives none.
 INHERITED = ("features", "region", "label", "threes", "min_stability", "max_correlation")
 
-MAX_CANDIDATES = 200
+MAX_CANDIDATES, TUNING_FOLDS = 200, 5  # of `tune`
 
 
 class _Model(Section):

@@ -13,11 +13,11 @@ from lidc_cad.core.predictions import Predictions
 from lidc_cad.core.scale import OUTCOME
 from lidc_cad.datasets.sheet.stored import StoredSheet
 from lidc_cad.evaluation.cross_validation import FoldModel, cross_validate, predict_external
-from lidc_cad.evaluation.cut_stability import resampled_trees
 from lidc_cad.evaluation.external import check_unseen, external_set
 from lidc_cad.evaluation.fitting import cases_of, fit
 from lidc_cad.evaluation.leaks import check_outcome_unseen, check_own_features
 from lidc_cad.evaluation.learning_curve import learning_curve
+from lidc_cad.evaluation.resampled_trees import resampled_trees
 from lidc_cad.evaluation.splits import VALIDATION
 from lidc_cad.evaluation.training_set import TrainingSet, feature_tables
 from lidc_cad.io.tables import write_columns, write_csv
