@@ -94,7 +94,7 @@ def winners_figure(winners: pd.DataFrame, scores: pd.DataFrame) -> Figure:
         grid, rows.groupby("training", sort=False), strict=True
     ):
         intervals(areas, part, "auc", part["model"])
-        areas.set_ylabel(f"{training.capitalize()} training")
+        areas.set_ylabel(f"{training.capitalize()}\ntraining")  # one line outgrows a few models
         wins.barh(np.arange(len(part)), 100 * part["share"].fillna(0), color=BLUE)
     grid[0, 0].set_xlabel("Held-out AUC, with 95% interval")
     grid[0, 1].set_xlabel("The mixed ensemble's rounds won, %")
