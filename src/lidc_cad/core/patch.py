@@ -6,6 +6,8 @@ from typing import Self
 
 import numpy as np
 
+from lidc_cad.core.records import AIR
+
 
 @dataclass(frozen=True, eq=False)
 class Patch:
@@ -75,7 +77,7 @@ class Patch:
 
     @property
     def padding(self) -> float:
-        return -1000.0 if self.modality == "ct" else 0.0
+        return AIR if self.modality == "ct" else 0.0
 
     @property
     def pmap(self) -> np.ndarray:

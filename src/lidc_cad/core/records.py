@@ -10,6 +10,9 @@ import numpy as np
 # Eight times the side of a LIDC slice; bounds the memory that one outline or image can claim.
 MAX_IMAGE_SIDE = 4096
 
+# In HU. No tissue but aerated lung is darker than the second.
+AIR, LUNG_BELOW = -1000.0, -500
+
 # Scanners fill the corners outside their field with -2000 HU or less; noise in LIDC stays above.
 PADDING_BELOW = -1800
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import islice
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -29,6 +29,10 @@ class FoldModel(NamedTuple):
     columns: list[int]  # the features that it used
     tree: Tree | None
     trials: tuple[Trial, ...]
+
+    @classmethod
+    def of(cls, fitted: Fitted, with_tree: bool) -> Self:
+        return cls(fitted.columns, fitted.tree() if with_tree else None, fitted.trials)
 
 
 class _Fold(NamedTuple):
@@ -127,11 +131,7 @@ def _fold(
     wanted = [~training, training] if fold == VALIDATION else [folds == fold]
     parts = [np.flatnonzero((nodules & data.scored)[cases.nodule]) for nodules in wanted]
     rows, shares = np.concatenate(parts), [fitted.predict(cases.X[p]) for p in parts if len(p)]
-    kept = (
-        FoldModel(fitted.columns, fitted.tree() if model.is_tree else None, fitted.trials)
-        if keep
-        else None
-    )
+    kept = FoldModel.of(fitted, model.is_tree) if keep else None
     return _Fold(rows, np.vstack(shares), training[cases.nodule[rows]], threshold, kept)
 
 

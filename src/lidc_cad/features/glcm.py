@@ -4,7 +4,8 @@ from math import cos, log2, radians, sin
 
 import numpy as np
 
-from lidc_cad.features.region_2d import AIR, ANGLES, Region2D
+from lidc_cad.core.records import AIR
+from lidc_cad.features.region_2d import ANGLES, Region2D
 from lidc_cad.runtime.compiling import compiled
 
 BIN_WIDTH = 25  # HU; level 0 starts at air

@@ -5,11 +5,11 @@ from functools import cached_property
 import numpy as np
 
 from lidc_cad.core.patch import Patch
+from lidc_cad.core.records import AIR
 from lidc_cad.features import geometry
 from lidc_cad.nodules.window import window
 
 MARGIN = 6  # pixels kept around the mask's box: the reach of the widest Gabor kernel
-AIR = -1000.0
 
 # In degrees from the row direction towards the bottom of the image, as in scikit-image.
 ANGLES = (0, 45, 90, 135)

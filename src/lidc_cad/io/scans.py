@@ -14,12 +14,13 @@ from pathlib import Path
 import numpy as np
 
 from lidc_cad.core.patch import usual_axes
+from lidc_cad.core.records import LUNG_BELOW
 from lidc_cad.errors import InputError, ModalityError
 from lidc_cad.io.flat_files import check_same_place, read_flat_image, read_flat_masks
 from lidc_cad.io.image import Image
 from lidc_cad.io.paths import is_picture
 from lidc_cad.io.segments import Choice, Masks
-from lidc_cad.io.volume_files import LUNG_BELOW, TwoDimensionalError, is_volume
+from lidc_cad.io.volume_files import TwoDimensionalError, is_volume
 
 _FAT = -50  # HU; any CT of a body has fat or air below this
 _SLICES_KEPT = 64

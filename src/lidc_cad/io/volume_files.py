@@ -7,12 +7,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from lidc_cad.core.records import MAX_IMAGE_SIDE, PADDING_BELOW
+from lidc_cad.core.records import LUNG_BELOW, MAX_IMAGE_SIDE, PADDING_BELOW
 from lidc_cad.errors import InputError, ModalityError
 
 ENDINGS = (".mhd", ".mha", ".nii", ".nii.gz", ".nrrd", ".nhdr")
 MAX_VOXELS = 2**29  # 2,048 slices of 512 x 512; LIDC's most is 764
-LUNG_BELOW = -500  # HU
 
 _RAS_TO_LPS = np.diag([-1.0, -1, 1, 1])
 _MILLIMETRES = {"meter": 1000, "micron": 0.001}

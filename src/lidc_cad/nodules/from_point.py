@@ -13,13 +13,14 @@ import numpy as np
 from scipy import ndimage
 from scipy.spatial import ConvexHull, QhullError
 
+from lidc_cad.core.records import AIR, LUNG_BELOW
 from lidc_cad.errors import InputError
 from lidc_cad.io.image import Image
 from lidc_cad.nodules.masks import SliceMask, voxel_masks
 
 MAX_DIAMETER = 100  # mm
 _REACH = 26  # mm from the point, without a diameter
-_AIR, _LUNG_BELOW, _SOFT_TISSUE = -1000, -500, 50  # HU; calcium counts as soft tissue here
+_SOFT_TISSUE = 50  # HU; calcium counts as soft tissue here
 _FAT, _MOST_FAT, _LEAST_CORE = (-170, -40), 0.4, 150  # HU; its share of a core; mm²
 _LEAST_CONTRAST = 80  # HU above the lung
 _LEAST_SIZE = 2.5  # mm; anything smaller is taken for a vessel
@@ -102,7 +103,7 @@ def outline_at(
     hu: np.ndarray, spacing: np.ndarray, place: np.ndarray, diameter: float | None
 ) -> np.ndarray:
     """Return the mask of the nodule at a (slice, row, column) of an array of Hounsfield units."""
-    hu = np.nan_to_num(hu, nan=_AIR).astype(np.float32).clip(_AIR, _SOFT_TISSUE)
+    hu = np.nan_to_num(hu, nan=AIR).astype(np.float32).clip(AIR, _SOFT_TISSUE)
 
     def sample(places: np.ndarray) -> np.ndarray:
         return ndimage.map_coordinates(
@@ -142,9 +143,9 @@ def _envelope(sample: _Sample, centre: np.ndarray, diameter: float | None) -> _E
         profiles = sample(centre + _RAYS[:, None] * distances[:, None])
         top = np.percentile(profiles[:, distances <= core], 60)
         around = profiles[:, distances >= 0.4 * (diameter or 0)]
-        if np.mean(around < _LUNG_BELOW) < 0.01:
+        if np.mean(around < LUNG_BELOW) < 0.01:
             raise InputError("it has no lung around it")
-        lung = float(np.median(around[around < _LUNG_BELOW]))
+        lung = float(np.median(around[around < LUNG_BELOW]))
         if top - lung < _LEAST_CONTRAST:
             raise InputError("it is no denser than the lung")
         is_dark = ndimage.uniform_filter1d(profiles, 3, axis=1) < (top + lung) / 2

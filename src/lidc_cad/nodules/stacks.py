@@ -3,13 +3,13 @@
 The slices lie below each other in a grey PNG. Grey 0 is a pixel without a value.
 """
 
-import base64
 import io
 from collections.abc import Sequence
 
 import numpy as np
 from PIL import Image
 
+from lidc_cad.io.data_url import data_url
 from lidc_cad.nodules.frames import Frame
 from lidc_cad.nodules.window import window
 
@@ -37,4 +37,4 @@ def stack_picture(slices: Sequence[np.ndarray], is_ct: bool = True) -> str:
     elif len(known):
         greys[is_known] = np.interp(known, np.percentile(known, [0.1, 99.9]), (1, 255)).round()
     Image.fromarray(greys).save(content := io.BytesIO(), "png", compress_level=1)
-    return f"data:image/png;base64,{base64.b64encode(content.getvalue()).decode()}"
+    return data_url("image/png", content.getvalue())

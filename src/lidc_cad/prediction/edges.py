@@ -8,7 +8,7 @@ which the image is steepest.
 import numpy as np
 from scipy import ndimage
 
-from lidc_cad.features.region_2d import AIR
+from lidc_cad.core.records import AIR
 
 OFFSETS = (-1, 0, 1, 2, 3)  # pixels by which an edge may be moved outwards
 # A higher power trusts the steepest ring more. docs/predict.md says how it was chosen.

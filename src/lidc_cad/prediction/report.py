@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 import pandas as pd
 
+from lidc_cad.core.records import LUNG_BELOW
 from lidc_cad.core.scale import OUTCOME
 from lidc_cad.errors import InputError
 from lidc_cad.evaluation.identity import feature_identity
 from lidc_cad.features.region_3d import REACH
-from lidc_cad.io.volume_files import LUNG_BELOW
 from lidc_cad.prediction.edges import moved, offset_weights
 from lidc_cad.prediction.nodules import Nodule
 from lidc_cad.prediction.saved import SavedModel

@@ -37,16 +37,12 @@ def ratings_table(dataset: Dataset) -> Table:
     readers = "radiologists" if dataset.name == LIDC else "readers"
     kinds = {tuple(scale.labels) for scale in dataset.scales.values()}
     labels = max(kinds, key=len)
-    if is_shared := all(each == labels[: len(each)] for each in kinds):
-        shown.columns = [shown.columns[0], *labels, shown.columns[-1]]
-    for at, scale in enumerate(() if is_shared else dataset.scales.values()):
-        shown.columns = [
-            shown.columns[0],
-            *(f"Level {name[1:]}" for name in names),
-            shown.columns[-1],
-        ]
-        for rank, label in enumerate(scale.labels, start=1):
-            shown.iloc[at, rank] = f"{label}: {shown.iloc[at, rank]}"
+    if not all(each == labels[: len(each)] for each in kinds):  # each cell must name its level
+        labels = tuple(f"Level {name[1:]}" for name in names)
+        for at, scale in enumerate(dataset.scales.values()):
+            for rank, label in enumerate(scale.labels, start=1):
+                shown.iloc[at, rank] = f"{label}: {shown.iloc[at, rank]}"
+    shown.columns = [shown.columns[0], *labels, shown.columns[-1]]
     note = (
         "Each reader counts once for a nodule. The last column is the share of the nodules with "
         "two or more readers on which all gave the same rating."

@@ -1,6 +1,5 @@
 """Writing a step's tables and figures in every format, and keeping them as data for the report."""
 
-import base64
 import io
 from collections.abc import Callable
 from functools import partial
@@ -11,6 +10,7 @@ from matplotlib.figure import Figure
 
 from lidc_cad.core.names import FIGURE, PAGE, Outputs
 from lidc_cad.io.atomic import write_json, write_text
+from lidc_cad.io.data_url import data_url
 from lidc_cad.reporting import style
 from lidc_cad.reporting.table import Table, table_data, write_table
 from lidc_cad.runtime.messages import counted
@@ -70,18 +70,12 @@ def _drawn(draw: Callable[[], Figure], png: Path, pdf: Path) -> Part:
     style.save_pdf(figure, pdf)
     size = round(pixels.width * 0.75), round(pixels.height * 0.75)
     pixels.save(content := io.BytesIO(), "webp", quality=75, method=1)
-    image, files = (
-        _url("image/webp", content.getvalue()),
-        {"pdf": _url("application/pdf", pdf.read_bytes())},
-    )
+    image = data_url("image/webp", content.getvalue())
+    files = {"pdf": data_url("application/pdf", pdf.read_bytes())}
     return {"path": png, "image": image, "size": size, "files": files}
 
 
 def table_part(path: Path | str, table: Table) -> Part:
-    latex = table.latex().encode(errors="surrogateescape")
-    files = {"csv": _url("text/csv", table.csv()), "tex": _url("application/x-tex", latex)}
+    latex = table.latex().encode(errors="backslashreplace")  # as in the file
+    files = {"csv": data_url("text/csv", table.csv()), "tex": data_url("application/x-tex", latex)}
     return {"path": path, "table": table_data(table), "files": files}
-
-
-def _url(kind: str, content: bytes) -> str:
-    return f"data:{kind};base64,{base64.b64encode(content).decode()}"

@@ -122,17 +122,12 @@ def _trees(dataset: Dataset, stored: StoredExperiment, writer: ResultWriter) -> 
     write_text(trees.rules_text(whole, names), outputs["rules.txt"])
     write_csv(trees.importances(whole, names).iloc[used], outputs["importances.csv"], "%.6g")
     in_words = [plain_name(name, dataset.modality == "ct") for name in names]
-    explorable = {
-        name: trees.explorable_trees(
-            dict(sorted(fits.trees[name].items()))
-            | ({trees.SAVED: whole[name]} if name in fits.saved_trees else {}),
-            data,
-            np.array(fits.folds),
-            in_words if name in fits.saved_trees else list(map(PlainName, names)),
-        )
-        for name in whole
-        if name in experiment.nodule_models
-    }
+    explorable = {}
+    for name in (each for each in whole if each in experiment.nodule_models):
+        by_fold, shown_names = dict(sorted(fits.trees[name].items())), list(map(PlainName, names))
+        if name in fits.saved_trees:
+            by_fold[trees.SAVED], shown_names = whole[name], in_words
+        explorable[name] = trees.explorable_trees(by_fold, data, np.array(fits.folds), shown_names)
     write_json(explorable, outputs["trees.json"], indent=None)
 
     if "leaf_example" in experiment.extras:

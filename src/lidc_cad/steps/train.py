@@ -79,20 +79,22 @@ def run(
     models, audited = experiment.models[1:], protocol.AUDITED_SETTINGS * is_audited
     facts = training_facts(experiment, stored.training_nodules, dataset, seed)
     finish = partial(_finish, facts, data, predictions, abroad, seed, outputs["models"])
-    tasks: list[Callable[[], Any]] = [
-        # External predictions go in the same files, which must then wait for them.
-        partial(_write_predictions, predictions, None, experiment, outputs) if not abroad else list,
-        *(partial(_run_again, key, *switched(key), seed, max(threads // 2, 1)) for key in audited),
-        *(partial(finish, model) for model in experiment.models),
-        partial(protocol.leaf_size_scores, data, experiment, splits[0], seed)
-        if is_audited
-        else list,
-    ]
-    _, *done, leaf_sizes = in_processes(tasks, threads, "finishing")
-    totals, saved = (
-        done[: len(audited)],
-        dict(zip((m.name for m in experiment.models), done[len(audited) :], strict=True)),
-    )
+    tasks: dict[tuple[str, str], Callable[[], Any]] = {}
+    if not abroad:  # external predictions go in the same files, which must then wait for them
+        tasks["write", "predictions"] = partial(
+            _write_predictions, predictions, None, experiment, outputs
+        )
+    for key in audited:
+        tasks["switch", key] = partial(_run_again, key, *switched(key), seed, max(threads // 2, 1))
+    for model in experiment.models:
+        tasks["save", model.name] = partial(finish, model)
+    if is_audited:
+        tasks["audit", "leaf sizes"] = partial(
+            protocol.leaf_size_scores, data, experiment, splits[0], seed
+        )
+    done = dict(zip(tasks, in_processes(list(tasks.values()), threads, "finishing"), strict=True))
+    totals = [done["switch", key] for key in audited]
+    saved = {model.name: done["save", model.name] for model in experiment.models}
     fits = Fits(
         splits[0].tolist(),
         {
@@ -114,7 +116,7 @@ def run(
             for trial in model.trials
             if fold != VALIDATION
         ],
-        leaf_sizes,
+        done.get(("audit", "leaf sizes"), []),
     )
     write_fits(fits, outputs["fits.json"])
     if abroad:
@@ -172,8 +174,6 @@ def _finish(
         out_of_fold = predictions.where(model=model.name, repeat=1, subset="cv")
         about = facts | {"settings": model.model_dump()}
         save_model(saved_model(fitted, data, out_of_fold, about), folder / f"{model.name}.npz")
-    kept = FoldModel(
-        fitted.columns, fitted.tree() if model.type == "readable" else None, fitted.trials
-    )
+    kept = FoldModel.of(fitted, with_tree=model.type == "readable")
     X = cases_of(model, abroad).X if abroad else np.empty(0)
     return kept, fitted.predict(X) if len(X) else np.empty((0, fitted.levels))
