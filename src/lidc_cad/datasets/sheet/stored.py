@@ -6,7 +6,6 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
 import pandas as pd
 
 from lidc_cad.core.dataset import Dataset
@@ -23,6 +22,7 @@ from lidc_cad.io.folders import combined_checksum, file_checksum
 from lidc_cad.io.tables import read_csv
 from lidc_cad.nodules.frames import Frame
 from lidc_cad.nodules.stacks import framed, stack_picture
+from lidc_cad.nodules.tracing import traced
 from lidc_cad.settings.dataset import Sheet
 
 if TYPE_CHECKING:
@@ -174,14 +174,9 @@ class _Contours(Mapping[str, list[Contour]]):
 
 def _traced(measured: dict[str, Any], only: float | None = None) -> list[Contour]:
     """Trace the edge of a mask on every slice, or on the one at `only`."""
-    from contourpy import contour_generator
-
-    contours = []
-    for z, mask in zip(measured["positions"], measured["masks"].values(), strict=True):
-        if only is None or z == only:
-            top, left, pixels = unpacked(*mask)
-            lines: Any = contour_generator(z=np.pad(pixels, 1), line_type="Separate").lines(0.5)
-            for points in (line[:-1, ::-1] + (top - 1, left - 1) for line in lines):
-                turns = (np.roll(points, 1, 0) + np.roll(points, -1, 0) != 2 * points).any(axis=1)
-                contours.append(Contour(z, "", True, points[turns]))
-    return contours
+    masks = {
+        z: unpacked(*mask)
+        for z, mask in zip(measured["positions"], measured["masks"].values(), strict=True)
+        if only in (None, z)
+    }
+    return traced(masks)
